@@ -16,10 +16,15 @@ type Client interface {
 	Workspaces
 	Sandboxes
 	Relays
+	Policies
+	Providers
+	Profiles
+	Services
 
 	// Version is what the gateway reported when it was dialled.
 	Version() Version
-	// Done closes when the connection for calls is lost, or on Close.
+	// Done closes when the connection for calls is lost, or on Close. Open streams have connections of their
+	// own and go on until Close, so a proxy that drops an idle connection does not cut a shell.
 	Done() <-chan struct{}
 	// Close ends every call and stream.
 	Close()
@@ -79,7 +84,8 @@ type Command struct {
 	Workdir string
 	// NoLoginShell skips the login files, which the workload can edit. 0.0.x runs them regardless.
 	NoLoginShell bool
-	// Stdin is streamed until it ends. Nil means no input.
+	// Stdin is streamed until it ends. Nil means no input. As with ssh, a Terminal never sees that end.
+	// Exec does not wait for a Read that is blocked when the command exits.
 	Stdin io.Reader
 	// Stdout and Stderr may be nil. With a Terminal, both arrive on Stdout.
 	Stdout, Stderr io.Writer

@@ -44,6 +44,10 @@ type SandboxSpec struct {
 	// Requests and Limits map a Kubernetes resource name to a quantity.
 	Requests, Limits map[string]string
 	GPUs             uint32
+	// Policy is the one that the sandbox was made with, whatever was set since. The gateway fills in a nil one by PhaseReady.
+	Policy *Policy
+	// Providers names those that are attached now.
+	Providers []string
 }
 
 // NewSandbox is a request to create a sandbox.
