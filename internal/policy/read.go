@@ -1,0 +1,179 @@
+package policy
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// fields says how to read each key that a mapping may have.
+type fields map[string]func(*node)
+
+// found holds the keys that a mapping had, for the checks that span several.
+type found map[string]*node
+
+func (f found) fail(key, message string) {
+	if n := f[key]; n != nil {
+		n.fail(message)
+	}
+}
+
+func (f found) warn(key, message string) {
+	if n := f[key]; n != nil {
+		n.warn(message)
+	}
+}
+
+// object reads a mapping with fixed keys.
+func (n *node) object(known fields, required ...string) found {
+	present := found{}
+	for _, entry := range n.entries() {
+		read, ok := known[entry.key]
+		if !ok {
+			entry.fail("unknown key; use " + either(slices.Sorted(maps.Keys(known))))
+			break
+		}
+		read(entry)
+		if !entry.blank() {
+			present[entry.key] = entry
+		}
+	}
+	for _, key := range required {
+		if present[key] == nil {
+			n.fail(key + " is missing")
+		}
+	}
+	return present
+}
+
+func (n *node) null() bool { return n.yaml.ShortTag() == "!!null" }
+
+func (n *node) blank() bool {
+	return n.null() || n.yaml.Value == "" && len(n.yaml.Content) == 0
+}
+
+// is checks the shape of a mapping or a list. One that was left without a value is empty.
+func (n *node) is(kind yaml.Kind, shape string) bool {
+	if n.yaml.Kind != kind && !n.null() {
+		n.fail("must be " + shape)
+	}
+	return n.yaml.Kind == kind && n.doc.err == nil
+}
+
+func (n *node) entries() []*node {
+	if !n.is(yaml.MappingNode, "a mapping of keys to values") {
+		return nil
+	}
+	var entries []*node
+	lines := map[string]int{}
+	for pair := range slices.Chunk(n.yaml.Content, 2) {
+		line := pair[0].Line
+		key := n.child(pair[0], line, "", 0).yaml
+		entry := n.child(pair[1], line, key.Value, 0)
+		switch first, repeated := lines[key.Value]; {
+		case key.ShortTag() == "!!merge":
+			entry.fail("OpenShell has no merge keys; write the keys out, or alias the whole value")
+		case key.Kind != yaml.ScalarNode:
+			entry.fail("a key must be text")
+		case repeated:
+			entry.fail(fmt.Sprintf("duplicate key, first on line %d; remove or rename one", first))
+		}
+		lines[key.Value] = line
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+func set[T any](to *T, read func(*node) T) func(*node) {
+	return func(n *node) { *to = read(n) }
+}
+
+func optional[T any](read func(*node) T) func(*node) *T {
+	return func(n *node) *T {
+		if n.null() {
+			return nil
+		}
+		return new(read(n))
+	}
+}
+
+func listOf[T any](read func(*node) T) func(*node) []T {
+	return func(n *node) (items []T) {
+		if n.is(yaml.SequenceNode, "a list") {
+			for i, item := range n.yaml.Content {
+				items = append(items, read(n.child(item, item.Line, "", i)))
+			}
+		}
+		return items
+	}
+}
+
+func mapOf[T any](read func(*node) T) func(*node) map[string]T {
+	return func(n *node) map[string]T {
+		items := map[string]T{}
+		for _, entry := range n.entries() {
+			items[entry.key] = read(entry)
+		}
+		if len(items) == 0 {
+			return nil
+		}
+		return items
+	}
+}
+
+// dropped reads a value that is allowed in a file, but never sent.
+func dropped[T any](read func(*node) T) func(*node) { return func(n *node) { read(n) } }
+
+// text takes any scalar as it was written, so that 1500 is a user and 2025-06-18 a version.
+func text(n *node) string {
+	switch {
+	case n.null():
+		n.fail("has no value; give it one or remove it")
+	case n.yaml.Kind != yaml.ScalarNode || !slices.Contains([]string{"!!str", "!!int", "!!float", "!!bool", "!!timestamp"}, n.yaml.ShortTag()):
+		n.fail("must be text")
+	}
+	return n.yaml.Value
+}
+
+var texts = listOf(text)
+
+func boolean(n *node) bool {
+	value, err := strconv.ParseBool(n.yaml.Value)
+	if err != nil || n.yaml.ShortTag() != "!!bool" {
+		n.fail("must be true or false, without quotes")
+	}
+	return value
+}
+
+func number[T ~int32 | ~uint32 | ~int64](least, most T) func(*node) T {
+	return func(n *node) T {
+		value, err := strconv.ParseInt(n.yaml.Value, 10, 64)
+		if err != nil || n.yaml.ShortTag() != "!!int" || value < int64(least) || value > int64(most) {
+			n.fail(fmt.Sprintf("must be a whole number from %d to %d, without quotes", least, most))
+		}
+		return T(value)
+	}
+}
+
+// oneOf also takes the empty string, which a gateway reads as unset.
+func oneOf(choices ...string) func(*node) string {
+	return func(n *node) string {
+		value := text(n)
+		if value != "" && !slices.Contains(choices, value) {
+			n.fail(fmt.Sprintf("unknown value %s; use %s", quote(value), either(choices)))
+		}
+		return value
+	}
+}
+
+func either(choices []string) string {
+	last := len(choices) - 1
+	if last == 0 {
+		return choices[0]
+	}
+	return strings.Join(choices[:last], ", ") + " or " + choices[last]
+}
