@@ -1,0 +1,80 @@
+package v1alpha1
+
+// Condition types.
+const (
+	// ConditionReady means usable now. On a running Sandbox, exec works; one stopped on purpose is Ready too.
+	ConditionReady = "Ready"
+	// ConditionReconciling is present while the operator waits for something that should come by itself.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is present while a person has to act. It clears by itself once they have.
+	ConditionStalled = "Stalled"
+	// ConditionDraining is present during a drain, and says what it waits for and until when.
+	ConditionDraining = "Draining"
+	// ConditionSuspended is present while spec.suspend is set.
+	ConditionSuspended = "Suspended"
+	// ConditionUpdateWaiting is present while the spec has an edit that the live sandbox cannot take.
+	ConditionUpdateWaiting = "UpdateWaiting"
+	// ConditionRecreated is present when the sandbox replaced an earlier one, whose disk is gone.
+	ConditionRecreated = "Recreated"
+)
+
+// Reasons of any kind.
+const (
+	ReasonSuspended      = "Suspended"
+	ReasonReconcileError = "ReconcileError"
+	ReasonConflict       = "Conflict"
+	ReasonDeleting       = "Deleting"
+	ReasonRejected       = "Rejected"
+	ReasonUnsupported    = "UnsupportedField"
+)
+
+// Reasons that describe the way to a gateway. What refers to the Gateway repeats them.
+const (
+	ReasonConnected            = "Connected"
+	ReasonGatewayNotFound      = "GatewayNotFound"
+	ReasonGatewayTerminating   = "GatewayTerminating"
+	ReasonGatewayUnreachable   = "GatewayUnreachable"
+	ReasonGatewayReplaced      = "GatewayReplaced"
+	ReasonSecretNotFound       = "SecretNotFound"
+	ReasonSecretInvalid        = "SecretInvalid"
+	ReasonCertificateUntrusted = "CertificateUntrusted"
+	ReasonCertificateExpired   = "CertificateExpired"
+	ReasonLoginRefused         = "LoginRefused"
+	ReasonPermissionDenied     = "PermissionDenied"
+	ReasonUnsupportedVersion   = "UnsupportedVersion"
+	ReasonWaitingForChildren   = "WaitingForChildren"
+)
+
+// Reasons of a Sandbox.
+const (
+	ReasonRunning         = "Running"
+	ReasonProvisioning    = "Provisioning"
+	ReasonImagePullFailed = "ImagePullFailed"
+	ReasonStopping        = "Stopping"
+	ReasonStopped         = "Stopped"
+	ReasonExpired         = "Expired"
+	ReasonCompleted       = "Completed"
+	ReasonSandboxFailed   = "SandboxFailed"
+	ReasonSandboxMissing  = "SandboxMissing"
+	ReasonNothingToAdopt  = "NothingToAdopt"
+	ReasonNameBlocked     = "NameBlocked"
+	ReasonNeedsRecreation = "NeedsRecreation"
+	ReasonSessionsOpen    = "SessionsOpen"
+	ReasonSessionsUnknown = "SessionsUnknown"
+	ReasonDrained         = "Drained"
+	// ReasonSpecChanged and ReasonRequested, with ReasonSandboxMissing, say why a sandbox was recreated.
+	ReasonSpecChanged = "SpecChanged"
+	ReasonRequested   = "Requested"
+)
+
+// Reasons that only Events have. A resource that stalls also gets an Event, with the reason of its condition.
+const (
+	EventDraining       = "Draining"
+	EventDrainCalledOff = "DrainCalledOff"
+	EventSessionsCut    = "SessionsCut"
+	EventRecreated      = "Recreated"
+	EventRetained       = "Retained"
+	EventAbandoned      = "Abandoned"
+	EventMayHaveLeaked  = "MayHaveLeaked"
+	EventGatewayRebuilt = "GatewayRebuilt"
+)

@@ -1,0 +1,117 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// GatewaySpec says where an OpenShell gateway is, and how its sandboxes are treated.
+type GatewaySpec struct {
+	// external connects to a gateway that runs elsewhere.
+	External *ExternalGateway `json:"external"`
+
+	// workspace holds this Gateway's sandboxes. It is created if missing, and never deleted. Immutable.
+	// +kubebuilder:default=default
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="workspace is immutable; create another Gateway for another workspace"
+	// +optional
+	Workspace RemoteName `json:"workspace,omitempty"`
+
+	// drain sets the grace period of this Gateway's sandboxes.
+	// +kubebuilder:default={}
+	// +optional
+	Drain GatewayDrain `json:"drain,omitzero"`
+
+	// deletionPolicy Retain keeps the real sandboxes running when this Gateway and its Sandboxes are deleted.
+	// +kubebuilder:default=Delete
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	// suspend makes the operator report on the gateway but change nothing, and holds its deletion. Its Sandboxes
+	// have a switch of their own.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+}
+
+// ExternalGateway is a gateway that the operator connects to but does not run.
+type ExternalGateway struct {
+	// endpoint is the gateway's URL, such as https://gateway.example.com:443.
+	// +kubebuilder:validation:MaxLength=300
+	// +kubebuilder:validation:XValidation:rule="self.matches('^https?://([A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9.])?|\\\\[[0-9A-Fa-f:.]+\\\\])(:[0-9]{1,5})?/?$') && isURL(self) && (url(self).getPort() == '' || int(url(self).getPort()) > 0 && int(url(self).getPort()) < 65536)",message="must be http:// or https://, a host and an optional port, with no path or login, such as https://gateway.example.com:443"
+	Endpoint string `json:"endpoint"`
+
+	// credentialsSecretRef names a Secret with any of ca.crt, tls.crt with tls.key, and token. An edit to the Secret
+	// takes effect at once.
+	// +optional
+	CredentialsSecretRef *LocalReference `json:"credentialsSecretRef,omitempty"`
+}
+
+// GatewayStatus is what the gateway reports now.
+type GatewayStatus struct {
+	Progress `json:",inline"`
+
+	// endpoint is where the gateway was last reached.
+	// +optional
+	Endpoint string `json:"endpoint,omitempty"`
+
+	// identity is the id of the workspace, which changes when the gateway is destroyed and rebuilt.
+	// +optional
+	Identity string `json:"identity,omitempty"`
+
+	// version is the gateway's release. It is absent while the gateway cannot be reached.
+	// +optional
+	Version string `json:"version,omitempty"`
+
+	// dialect is the generation of the wire format in use: 0.0 or 0.1.
+	// +optional
+	Dialect string `json:"dialect,omitempty"`
+
+	// clientSecretName is the Secret, beside this Gateway, with which to connect to the endpoint.
+	// +optional
+	ClientSecretName string `json:"clientSecretName,omitempty"`
+
+	// sandboxes is the number of Sandboxes that refer to this Gateway.
+	// +optional
+	Sandboxes *int32 `json:"sandboxes,omitempty"`
+
+	// sessions is the sum of their sessions. It is absent when any of them is unknown.
+	// +optional
+	Sessions *int32 `json:"sessions,omitempty"`
+
+	// rollout is present while a restart of the gateway waits for sessions.
+	// +optional
+	Rollout *Rollout `json:"rollout,omitempty"`
+}
+
+// Gateway is an OpenShell gateway, which owns the Sandboxes that refer to it.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=osgw,categories=openshell
+// +kubebuilder:printcolumn:name="Version",type=string,JSONPath=`.status.version`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Sandboxes",type=integer,JSONPath=`.status.sandboxes`
+// +kubebuilder:printcolumn:name="Sessions",type=integer,JSONPath=`.status.sessions`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Endpoint",type=string,JSONPath=`.status.endpoint`,priority=1
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`,priority=1
+type Gateway struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec GatewaySpec `json:"spec"`
+
+	// +kubebuilder:default={"observedGeneration":-1}
+	// +optional
+	Status GatewayStatus `json:"status,omitzero"`
+}
+
+// Progress returns the part of the status that every kind has.
+func (g *Gateway) Progress() *Progress { return &g.Status.Progress }
+
+// GatewayList is a list of Gateways.
+//
+// +kubebuilder:object:root=true
+type GatewayList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Gateway `json:"items"`
+}

@@ -1,0 +1,228 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+)
+
+// SandboxSpec declares an OpenShell sandbox.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.remoteName) == has(oldSelf.remoteName) && (!has(self.remoteName) || self.remoteName == oldSelf.remoteName)",message="remoteName is immutable; create another Sandbox for another name",fieldPath=".remoteName"
+type SandboxSpec struct {
+	// gatewayRef names the Gateway that runs this sandbox. Immutable.
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="gatewayRef is immutable; a sandbox cannot move, so create another Sandbox on the other Gateway"
+	GatewayRef LocalReference `json:"gatewayRef"`
+
+	Workload `json:",inline"`
+
+	// state Stopped drains and stops the sandbox. Its id and its /sandbox directory stay.
+	// +kubebuilder:default=Running
+	// +optional
+	State State `json:"state,omitempty"`
+
+	// expireTime is when the sandbox starts to drain, and then stops, such as 2027-01-31T18:00:00Z. Move or remove
+	// it to start the sandbox again.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Format=date-time
+	// +kubebuilder:validation:Pattern=`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$`
+	// +optional
+	ExpireTime *metav1.Time `json:"expireTime,omitempty"`
+
+	// drain sets how sessions are treated before anything cuts them.
+	// +optional
+	Drain SandboxDrain `json:"drain,omitzero"`
+
+	// updatePolicy says what an edit does that a live sandbox cannot take. Manual reports it as waiting. Recreate
+	// drains and replaces the sandbox, which wipes its disk.
+	// +kubebuilder:default=Manual
+	// +optional
+	UpdatePolicy UpdatePolicy `json:"updatePolicy,omitempty"`
+
+	// missingPolicy says what happens when the sandbox vanishes from the gateway. Recreate makes a new, empty one.
+	// Report only says so.
+	// +kubebuilder:default=Recreate
+	// +optional
+	MissingPolicy MissingPolicy `json:"missingPolicy,omitempty"`
+
+	// deletionPolicy Retain keeps the real sandbox running when this resource is deleted.
+	// +kubebuilder:default=Delete
+	// +optional
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+
+	// remoteName is the sandbox's name on the gateway. The default is derived from the namespace, the Gateway's
+	// name and this resource's name. Immutable.
+	// +optional
+	RemoteName RemoteName `json:"remoteName,omitempty"`
+
+	// adopt takes over the existing sandbox remoteName, with no restart. It is the proof of ownership, so keep it.
+	// +optional
+	Adopt *Adoption `json:"adopt,omitempty"`
+
+	// suspend makes the operator report on the sandbox but change nothing, and holds its deletion.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+}
+
+// Workload is the part of a Sandbox that cannot change while it lives. See updatePolicy.
+type Workload struct {
+	// image is the container image. The default is the gateway's.
+	// +kubebuilder:validation:MaxLength=1024
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[!-~]+$')",message="must be an image reference with no spaces, such as registry.example.com/agent:1"
+	// +optional
+	Image string `json:"image,omitempty"`
+
+	// command is the main process, run with no shell. The default is a login shell. Needs OpenShell 0.0.111.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:MaxLength=32768
+	// +optional
+	Command []string `json:"command,omitempty"`
+
+	// tty gives the command a terminal. Needs OpenShell 0.0.111.
+	// +optional
+	TTY bool `json:"tty,omitempty"`
+
+	// restartPolicy says when the main process is started again. The default is Always with no command, so that
+	// the sandbox survives `exit`, and otherwise the gateway's. Needs OpenShell 0.1.3.
+	// +kubebuilder:validation:Enum=Always;OnFailure;Never
+	// +optional
+	RestartPolicy corev1.RestartPolicy `json:"restartPolicy,omitempty"`
+
+	// env is the environment of every process. The agent can read it, so it is no place for keys.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=127
+	// +optional
+	Env []EnvVar `json:"env,omitempty"`
+
+	// resources are the sandbox's CPU, memory and GPUs.
+	// +optional
+	Resources Resources `json:"resources,omitzero"`
+
+	// runtimeClassName selects a RuntimeClass in the gateway's cluster.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')",message="must be the name of a RuntimeClass: lower-case letters, digits, '-' and '.'"
+	// +optional
+	RuntimeClassName string `json:"runtimeClassName,omitempty"`
+}
+
+// EnvVar is an environment variable.
+type EnvVar struct {
+	// name of the variable.
+	// +kubebuilder:validation:MaxLength=256
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[A-Za-z_][A-Za-z0-9_]*$')",message="use only letters, digits and '_', and do not start with a digit"
+	// +kubebuilder:validation:XValidation:rule="!self.startsWith('OPENSHELL_')",message="OpenShell reserves the prefix OPENSHELL_; choose another name"
+	Name string `json:"name"`
+
+	// value of the variable, on one line. On Kubernetes it passes through a Pod, where $$ stands for $.
+	// +kubebuilder:validation:MaxLength=8192
+	// +kubebuilder:validation:XValidation:rule="!self.matches('[\\\\n\\\\r\\\\x00]')",message="must be one line; in YAML, quote the value or use |- in place of |"
+	// +optional
+	Value string `json:"value,omitempty"`
+}
+
+// Resources are requests and limits, as in a Pod.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.requests) || !has(self.limits) || self.requests.all(name, !(name in self.limits) || !isQuantity(string(self.requests[name])) || !isQuantity(string(self.limits[name])) || quantity(string(self.requests[name])).compareTo(quantity(string(self.limits[name]))) <= 0)",message="a request is above its limit; lower the request or raise the limit"
+type Resources struct {
+	// requests are what the sandbox is guaranteed.
+	// +optional
+	Requests ResourceList `json:"requests,omitempty"`
+
+	// limits are the most that it may use. Ask for GPUs here, as nvidia.com/gpu.
+	// +optional
+	Limits ResourceList `json:"limits,omitempty"`
+}
+
+// ResourceGPU is the resource that OpenShell treats as a number of GPUs.
+const ResourceGPU corev1.ResourceName = "nvidia.com/gpu"
+
+// ResourceList maps a resource, such as cpu or memory, to a quantity.
+//
+// +kubebuilder:validation:MaxProperties=8
+// +kubebuilder:validation:XValidation:rule="!('nvidia.com/gpu' in self) || string(self['nvidia.com/gpu']).matches('^[0-9]{1,3}$')",message="nvidia.com/gpu must be a whole number, such as 1"
+type ResourceList map[corev1.ResourceName]Quantity
+
+// Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
+// leaves the schema free to explain a mistake.
+//
+// +kubebuilder:validation:XIntOrString
+// +kubebuilder:validation:Type=""
+// +kubebuilder:validation:MaxLength=32
+// +kubebuilder:validation:XValidation:rule="string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')",message="must be a quantity, such as 2, 500m or 1Gi"
+type Quantity struct {
+	intstr.IntOrString `json:",inline"`
+}
+
+// Adoption identifies an existing sandbox.
+type Adoption struct {
+	// id is the sandbox's id, so that another sandbox of the same name is never taken.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=64
+	ID string `json:"id"`
+}
+
+// State says whether a sandbox should run.
+// +kubebuilder:validation:Enum=Running;Stopped
+type State string
+
+// UpdatePolicy says what an edit does that a live sandbox cannot take.
+// +kubebuilder:validation:Enum=Manual;Recreate
+type UpdatePolicy string
+
+// MissingPolicy says what happens when a sandbox vanishes.
+// +kubebuilder:validation:Enum=Recreate;Report
+type MissingPolicy string
+
+// The states and policies of a Sandbox.
+const (
+	StateRunning State = "Running"
+	StateStopped State = "Stopped"
+
+	UpdateManual   UpdatePolicy = "Manual"
+	UpdateRecreate UpdatePolicy = "Recreate"
+
+	MissingRecreate MissingPolicy = "Recreate"
+	MissingReport   MissingPolicy = "Report"
+)
+
+// Sandbox is an OpenShell sandbox.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:resource:shortName=osbx,categories=openshell
+// +kubebuilder:selectablefield:JSONPath=`.spec.gatewayRef.name`
+// +kubebuilder:printcolumn:name="Gateway",type=string,JSONPath=`.spec.gatewayRef.name`
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Sessions",type=integer,JSONPath=`.status.sessions`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Remote name",type=string,JSONPath=`.status.remoteName`,priority=1
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`,priority=1
+// +kubebuilder:printcolumn:name="Drain deadline",type=string,JSONPath=`.status.drain.deadline`,priority=1
+type Sandbox struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec SandboxSpec `json:"spec"`
+
+	// +kubebuilder:default={"observedGeneration":-1,"phase":"Pending"}
+	// +optional
+	Status SandboxStatus `json:"status,omitzero"`
+}
+
+// Progress returns the part of the status that every kind has.
+func (s *Sandbox) Progress() *Progress { return &s.Status.Progress }
+
+// GatewayName is the name of the Gateway that this Sandbox refers to.
+func (s *Sandbox) GatewayName() string { return s.Spec.GatewayRef.Name }
+
+// SandboxList is a list of Sandboxes.
+//
+// +kubebuilder:object:root=true
+type SandboxList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Sandbox `json:"items"`
+}

@@ -1,0 +1,481 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: sandboxes.openshell-operator.dev
+spec:
+  group: openshell-operator.dev
+  names:
+    categories:
+    - openshell
+    kind: Sandbox
+    listKind: SandboxList
+    plural: sandboxes
+    shortNames:
+    - osbx
+    singular: sandbox
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.gatewayRef.name
+      name: Gateway
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.sessions
+      name: Sessions
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.remoteName
+      name: Remote name
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      priority: 1
+      type: string
+    - jsonPath: .status.drain.deadline
+      name: Drain deadline
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Sandbox is an OpenShell sandbox.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: SandboxSpec declares an OpenShell sandbox.
+            properties:
+              adopt:
+                description: adopt takes over the existing sandbox remoteName, with
+                  no restart. It is the proof of ownership, so keep it.
+                properties:
+                  id:
+                    description: id is the sandbox's id, so that another sandbox of
+                      the same name is never taken.
+                    maxLength: 64
+                    minLength: 1
+                    type: string
+                required:
+                - id
+                type: object
+              command:
+                description: command is the main process, run with no shell. The default
+                  is a login shell. Needs OpenShell 0.0.111.
+                items:
+                  maxLength: 32768
+                  type: string
+                maxItems: 256
+                type: array
+                x-kubernetes-list-type: atomic
+              deletionPolicy:
+                default: Delete
+                description: deletionPolicy Retain keeps the real sandbox running
+                  when this resource is deleted.
+                enum:
+                - Delete
+                - Retain
+                type: string
+              drain:
+                description: drain sets how sessions are treated before anything cuts
+                  them.
+                properties:
+                  timeout:
+                    description: |-
+                      timeout is how long sessions may go on after their notice. The default is the Gateway's. An edit moves the
+                      deadline of a drain under way.
+                    maxLength: 40
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration in h, m or s, such as 90s, 5m or
+                        1h30m
+                      rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4}$')
+                  warnTerminals:
+                    description: |-
+                      warnTerminals prints the notice in every interactive bash. The default is true. It works through a
+                      PROMPT_COMMAND that is set when the sandbox is created, so turning it on later has no effect until a recreation.
+                    type: boolean
+                type: object
+              env:
+                description: env is the environment of every process. The agent can
+                  read it, so it is no place for keys.
+                items:
+                  description: EnvVar is an environment variable.
+                  properties:
+                    name:
+                      description: name of the variable.
+                      maxLength: 256
+                      type: string
+                      x-kubernetes-validations:
+                      - message: use only letters, digits and '_', and do not start
+                          with a digit
+                        rule: self.matches('^[A-Za-z_][A-Za-z0-9_]*$')
+                      - message: OpenShell reserves the prefix OPENSHELL_; choose
+                          another name
+                        rule: '!self.startsWith(''OPENSHELL_'')'
+                    value:
+                      description: value of the variable, on one line. On Kubernetes
+                        it passes through a Pod, where $$ stands for $.
+                      maxLength: 8192
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be one line; in YAML, quote the value or use
+                          |- in place of |
+                        rule: '!self.matches(''[\\n\\r\\x00]'')'
+                  required:
+                  - name
+                  type: object
+                maxItems: 127
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              expireTime:
+                description: |-
+                  expireTime is when the sandbox starts to drain, and then stops, such as 2027-01-31T18:00:00Z. Move or remove
+                  it to start the sandbox again.
+                format: date-time
+                pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
+                type: string
+              gatewayRef:
+                description: gatewayRef names the Gateway that runs this sandbox.
+                  Immutable.
+                properties:
+                  name:
+                    description: name of the object.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of an object in the same namespace:
+                        lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                required:
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: gatewayRef is immutable; a sandbox cannot move, so create
+                    another Sandbox on the other Gateway
+                  rule: self == oldSelf
+              image:
+                description: image is the container image. The default is the gateway's.
+                maxLength: 1024
+                type: string
+                x-kubernetes-validations:
+                - message: must be an image reference with no spaces, such as registry.example.com/agent:1
+                  rule: self.matches('^[!-~]+$')
+              missingPolicy:
+                default: Recreate
+                description: |-
+                  missingPolicy says what happens when the sandbox vanishes from the gateway. Recreate makes a new, empty one.
+                  Report only says so.
+                enum:
+                - Recreate
+                - Report
+                type: string
+              remoteName:
+                description: |-
+                  remoteName is the sandbox's name on the gateway. The default is derived from the namespace, the Gateway's
+                  name and this resource's name. Immutable.
+                maxLength: 253
+                type: string
+                x-kubernetes-validations:
+                - message: use at most 19 lower-case letters, digits and single hyphens,
+                    with no hyphen at either end
+                  rule: self.size() <= 19 && self.matches('^[a-z0-9]+(-[a-z0-9]+)*$')
+              resources:
+                description: resources are the sandbox's CPU, memory and GPUs.
+                properties:
+                  limits:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: |-
+                        Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
+                        leaves the schema free to explain a mistake.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: must be a quantity, such as 2, 500m or 1Gi
+                        rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                    description: limits are the most that it may use. Ask for GPUs
+                      here, as nvidia.com/gpu.
+                    maxProperties: 8
+                    type: object
+                    x-kubernetes-validations:
+                    - message: nvidia.com/gpu must be a whole number, such as 1
+                      rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                  requests:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: |-
+                        Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
+                        leaves the schema free to explain a mistake.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: must be a quantity, such as 2, 500m or 1Gi
+                        rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                    description: requests are what the sandbox is guaranteed.
+                    maxProperties: 8
+                    type: object
+                    x-kubernetes-validations:
+                    - message: nvidia.com/gpu must be a whole number, such as 1
+                      rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                type: object
+                x-kubernetes-validations:
+                - message: a request is above its limit; lower the request or raise
+                    the limit
+                  rule: '!has(self.requests) || !has(self.limits) || self.requests.all(name,
+                    !(name in self.limits) || !isQuantity(string(self.requests[name]))
+                    || !isQuantity(string(self.limits[name])) || quantity(string(self.requests[name])).compareTo(quantity(string(self.limits[name])))
+                    <= 0)'
+              restartPolicy:
+                description: |-
+                  restartPolicy says when the main process is started again. The default is Always with no command, so that
+                  the sandbox survives `exit`, and otherwise the gateway's. Needs OpenShell 0.1.3.
+                enum:
+                - Always
+                - OnFailure
+                - Never
+                type: string
+              runtimeClassName:
+                description: runtimeClassName selects a RuntimeClass in the gateway's
+                  cluster.
+                maxLength: 253
+                type: string
+                x-kubernetes-validations:
+                - message: 'must be the name of a RuntimeClass: lower-case letters,
+                    digits, ''-'' and ''.'''
+                  rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+              state:
+                default: Running
+                description: state Stopped drains and stops the sandbox. Its id and
+                  its /sandbox directory stay.
+                enum:
+                - Running
+                - Stopped
+                type: string
+              suspend:
+                description: suspend makes the operator report on the sandbox but
+                  change nothing, and holds its deletion.
+                type: boolean
+              tty:
+                description: tty gives the command a terminal. Needs OpenShell 0.0.111.
+                type: boolean
+              updatePolicy:
+                default: Manual
+                description: |-
+                  updatePolicy says what an edit does that a live sandbox cannot take. Manual reports it as waiting. Recreate
+                  drains and replaces the sandbox, which wipes its disk.
+                enum:
+                - Manual
+                - Recreate
+                type: string
+            required:
+            - gatewayRef
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .remoteName
+              message: remoteName is immutable; create another Sandbox for another
+                name
+              rule: has(self.remoteName) == has(oldSelf.remoteName) && (!has(self.remoteName)
+                || self.remoteName == oldSelf.remoteName)
+          status:
+            default:
+              observedGeneration: -1
+              phase: Pending
+            description: SandboxStatus is what the gateway reports now.
+            properties:
+              conditions:
+                description: conditions always hold Ready. Reconciling and Stalled
+                  are present only while true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              connections:
+                description: connections counts live TCP connections, such as dashboard
+                  tabs, which hold nothing. It is absent when unknown.
+                format: int32
+                type: integer
+              drain:
+                description: drain is present while an act waits for sessions.
+                properties:
+                  complete:
+                    description: complete is set when nothing holds the act back any
+                      more.
+                    type: boolean
+                  deadline:
+                    description: deadline is when the act goes ahead regardless.
+                    format: date-time
+                    type: string
+                  message:
+                    description: message is the latest notice, as terminals show it.
+                    type: string
+                  notice:
+                    description: 'notice says whether that notice was written: Sent,
+                      Failed or Disabled.'
+                    type: string
+                  reason:
+                    description: 'reason is the act that waits: Delete, Stop, Expire,
+                      Recreate, GatewayDelete or GatewayRollout.'
+                    type: string
+                  reminded:
+                    description: reminded is set once the second notice, near the
+                      deadline, has been tried.
+                    type: boolean
+                  revision:
+                    description: revision is the Gateway's status.rollout.revision,
+                      for a GatewayRollout.
+                    type: string
+                  startTime:
+                    description: startTime is the first attempt to warn. It is absent
+                      when there has been nobody to warn.
+                    format: date-time
+                    type: string
+                required:
+                - reason
+                type: object
+              id:
+                description: id is the gateway's id of the sandbox that this resource
+                  last owned. A recreated sandbox has a new one.
+                type: string
+              observedGeneration:
+                description: observedGeneration is the generation that this status
+                  describes. It is -1 until the operator has looked.
+                format: int64
+                type: integer
+              phase:
+                description: |-
+                  phase is the gateway's: Provisioning, Ready, Stopping, Stopped, Starting, Suspending, Suspended, Completed,
+                  Error or Deleting. Otherwise it is Pending, Missing or Unknown.
+                type: string
+              remoteName:
+                description: remoteName is the sandbox's name on the gateway.
+                type: string
+              sessions:
+                description: sessions counts live shells, execs, copies and SSH forwards,
+                  which hold a drain. It is absent when unknown.
+                format: int32
+                type: integer
+              tally:
+                description: tally is the operator's own checkpoint of the session
+                  count.
+                properties:
+                  instance:
+                    description: instance is the run of the sandbox's main process.
+                    type: string
+                  mark:
+                    description: mark identifies the last line of the sandbox's log
+                      that this checkpoint includes.
+                    type: string
+                  ports:
+                    description: ports has an entry for each TCP relay that was open.
+                    items:
+                      format: int32
+                      type: integer
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  sessions:
+                    description: sessions are the ids of the SSH relays that were
+                      open.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
+                required:
+                - mark
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .spec.gatewayRef.name
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,70 @@
+package gateway
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/connection"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/refs"
+)
+
+const (
+	workers = 16
+	// childDelay gathers the changes of many children into one write of the Gateway's counts.
+	childDelay = time.Second
+)
+
+// SetupWithManager adds the controller to a manager.
+func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) error {
+	r.store = loop.NewStore(r.Client, mgr.GetEventRecorder("openshell-operator"))
+	r.waker = loop.NewWaker(r.Clock)
+	r.keeper = connection.Keeper{Client: r.Client, Refs: r.Refs, Namespace: r.Cluster.Namespace}
+	r.sentinel = ownership.Sentinel{Client: r.Client, Live: r.Live}
+	r.Pool.OnLoss(r.waker.Wake)
+
+	if err := refs.Index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Gateway{}, refs.BySecret, secretNames); err != nil {
+		return err
+	}
+	return builder.ControllerManagedBy(mgr).
+		WithOptions(loop.Options(workers)).
+		For(&v1alpha1.Gateway{}, builder.WithPredicates(r.store.NotOurWrites())).
+		Owns(&corev1.ConfigMap{}, builder.OnlyMetadata).
+		WatchesMetadata(&corev1.Secret{}, refs.Referrers(r.Client, &v1alpha1.GatewayList{}, refs.BySecret)).
+		Watches(&v1alpha1.Sandbox{}, parentSoon()).
+		WatchesRawSource(r.waker).
+		Complete(r)
+}
+
+func secretNames(gateway *v1alpha1.Gateway) []string {
+	if external := gateway.Spec.External; external != nil && external.CredentialsSecretRef != nil {
+		return []string{external.CredentialsSecretRef.Name}
+	}
+	return nil
+}
+
+// parentSoon wakes the Gateway that a child refers to. It goes by name, since not every child has an owner reference.
+func parentSoon() handler.EventHandler {
+	type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+	wake := func(object client.Object, q queue) {
+		parent := types.NamespacedName{Namespace: object.GetNamespace(), Name: object.(ownership.Child).GatewayName()}
+		q.AddAfter(reconcile.Request{NamespacedName: parent}, childDelay)
+	}
+	return handler.Funcs{
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { wake(e.ObjectNew, q) },
+		DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { wake(e.Object, q) },
+		CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { wake(e.Object, q) },
+	}
+}

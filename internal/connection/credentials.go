@@ -1,0 +1,86 @@
+// Package connection turns a Gateway resource into a live client: credentials, pooling and identity.
+package connection
+
+import (
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/oauth2"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/openshell/dial"
+)
+
+// The keys of a credentials Secret, beside tls.crt and tls.key.
+const (
+	CAKey    = "ca.crt"
+	TokenKey = "token"
+)
+
+// ErrInvalidSecret means that a credentials Secret cannot be used as it is.
+var ErrInvalidSecret = errors.New("invalid credentials")
+
+// Target is all that it takes to reach a gateway.
+type Target struct {
+	Endpoint, Workspace string
+	// Credentials is the data of the credentials Secret, or nil when there is none.
+	Credentials map[string][]byte
+}
+
+// Config checks the credentials and returns what to dial. Its errors name keys, never values.
+func (t Target) Config(now time.Time) (dial.Config, error) {
+	config := dial.Config{Endpoint: strings.TrimSuffix(t.Endpoint, "/"), Workspace: t.Workspace}
+	if t.Credentials == nil {
+		return config, nil
+	}
+	ca, hasCA := t.Credentials[CAKey]
+	cert, hasCert := t.Credentials[corev1.TLSCertKey]
+	key, hasKey := t.Credentials[corev1.TLSPrivateKeyKey]
+	token, hasToken := t.Credentials[TokenKey]
+	if !hasCA && !hasCert && !hasKey && !hasToken {
+		return config, fmt.Errorf("%w: add ca.crt, tls.crt with tls.key, or token", ErrInvalidSecret)
+	}
+
+	config.TLS = &tls.Config{MinVersion: tls.VersionTLS12}
+	if hasCA {
+		config.TLS.RootCAs = x509.NewCertPool()
+		if !config.TLS.RootCAs.AppendCertsFromPEM(withoutBOM(ca)) {
+			return config, fmt.Errorf("%w: ca.crt must hold a PEM certificate", ErrInvalidSecret)
+		}
+	}
+	if hasCert || hasKey {
+		pair, err := tls.X509KeyPair(withoutBOM(cert), withoutBOM(key))
+		if err != nil {
+			return config, fmt.Errorf("%w: tls.crt and tls.key must hold a PEM certificate and its key", ErrInvalidSecret)
+		}
+		if now.After(pair.Leaf.NotAfter) {
+			return config, fmt.Errorf("%w: tls.crt ended at %s", openshell.ErrCertificateExpired, pair.Leaf.NotAfter.UTC().Format(time.RFC3339))
+		}
+		config.TLS.Certificates = []tls.Certificate{pair}
+	}
+	if hasToken {
+		text := Text(token)
+		if text == "" || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
+			return config, fmt.Errorf("%w: token must hold the bearer token alone, on one line", ErrInvalidSecret)
+		}
+		config.Token = oauth2.StaticTokenSource(&oauth2.Token{AccessToken: text})
+	}
+	return config, nil
+}
+
+// fingerprint changes whenever the target has to be dialled anew. fmt prints maps in key order.
+func (t Target) fingerprint() [sha256.Size]byte {
+	return sha256.Sum256(fmt.Appendf(nil, "%#v", t))
+}
+
+// Text returns a Secret's value without what editors and `echo` put around it.
+func Text(value []byte) string { return strings.TrimSpace(string(withoutBOM(value))) }
+
+func withoutBOM(value []byte) []byte { return []byte(strings.TrimPrefix(string(value), "\ufeff")) }

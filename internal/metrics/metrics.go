@@ -1,0 +1,45 @@
+// Package metrics holds the operator's Prometheus metrics. None has a label for each sandbox.
+package metrics
+
+import (
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+)
+
+const prefix = "openshell_operator_"
+
+var (
+	factory = promauto.With(metrics.Registry)
+
+	// Drains counts finished drains.
+	Drains = factory.NewCounterVec(prometheus.CounterOpts{
+		Name: prefix + "drains_total",
+		Help: "Finished drains, by outcome: clean, deadline or skipped.",
+	}, []string{"outcome"})
+
+	// Abandoned counts resources that went without their remote side being deleted or retained on purpose.
+	Abandoned = factory.NewCounterVec(prometheus.CounterOpts{
+		Name: prefix + "abandoned_total",
+		Help: "Resources that were released while their remote side may still exist, by kind and reason.",
+	}, []string{"kind", "reason"})
+
+	calls = factory.NewCounterVec(prometheus.CounterOpts{
+		Name: prefix + "gateway_calls_total",
+		Help: "Calls to gateways, by method and gRPC code.",
+	}, []string{"method", "code"})
+
+	callSeconds = factory.NewHistogramVec(prometheus.HistogramOpts{
+		Name:    prefix + "gateway_call_duration_seconds",
+		Help:    "How long calls to gateways took, by method.",
+		Buckets: prometheus.ExponentialBuckets(0.001, 4, 9),
+	}, []string{"method"})
+)
+
+// ObserveCall records one call to a gateway.
+func ObserveCall(method, code string, elapsed time.Duration) {
+	calls.WithLabelValues(method, code).Inc()
+	callSeconds.WithLabelValues(method).Observe(elapsed.Seconds())
+}

@@ -1,0 +1,83 @@
+package ownership
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/internal/refs"
+)
+
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;create,roleName=openshell-operator-cluster
+
+// The ConfigMap beside the operator that holds the cluster's id, so that a backup carries it.
+const (
+	ClusterConfigMap = "openshell-operator-cluster"
+	ClusterIDKey     = "id"
+)
+
+// Cluster finds the id that marks remote objects as this cluster's.
+type Cluster struct {
+	Client    client.Client
+	Live      client.Reader
+	Refs      *refs.Reader
+	Namespace string
+
+	mu   sync.Mutex
+	last string
+}
+
+// ID returns the cluster's id. It follows the ConfigMap, which a restore may bring late, and puts it back if it goes.
+func (c *Cluster) ID(ctx context.Context) (string, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := types.NamespacedName{Namespace: c.Namespace, Name: ClusterConfigMap}
+	record, err := c.Refs.ConfigMap(ctx, key)
+	if apierrors.IsNotFound(err) {
+		record = &corev1.ConfigMap{}
+		if err = c.Live.Get(ctx, key, record); apierrors.IsNotFound(err) {
+			record, err = c.create(ctx)
+		}
+	}
+	if err != nil {
+		return "", fmt.Errorf("reading the cluster id from ConfigMap %s: %w", key, err)
+	}
+	id := strings.TrimSpace(record.Data[ClusterIDKey])
+	if id == "" || len(validation.IsValidLabelValue(id)) > 0 {
+		return "", fmt.Errorf("key %q of ConfigMap %s must hold a label value; restore it, or delete the ConfigMap", ClusterIDKey, key)
+	}
+	c.last = id
+	return id, nil
+}
+
+// create starts from the UID of kube-system, so that a reinstall finds the same id.
+func (c *Cluster) create(ctx context.Context) (*corev1.ConfigMap, error) {
+	id := c.last
+	if id == "" {
+		var system corev1.Namespace
+		if err := c.Live.Get(ctx, types.NamespacedName{Name: metav1.NamespaceSystem}, &system); err != nil {
+			return nil, err
+		}
+		id = string(system.UID)
+	}
+	record := &corev1.ConfigMap{
+		ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: ClusterConfigMap, Labels: ManagedBy()},
+		Data:       map[string]string{ClusterIDKey: id},
+	}
+	err := c.Client.Create(ctx, record)
+	// An operator that runs outside the cluster has no namespace yet.
+	if apierrors.IsNotFound(err) {
+		if err = c.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.Namespace}}); err == nil {
+			err = c.Client.Create(ctx, record)
+		}
+	}
+	return record, err
+}

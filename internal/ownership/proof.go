@@ -1,0 +1,83 @@
+package ownership
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+)
+
+// The create call itself carries these, so that recovery after a crash is a read.
+const (
+	// ClusterLabel holds the cluster's id.
+	ClusterLabel = v1alpha1.Group + "/cluster"
+	// OwnerLabel holds a digest of the resource's namespace, Gateway and name.
+	OwnerLabel = v1alpha1.Group + "/owner"
+	// ResourceAnnotation holds the resource's namespace/name, for people and for tools that look for it.
+	ResourceAnnotation = v1alpha1.Group + "/resource"
+	// ReplacesAnnotation holds the id that was on record when this object was created in its place.
+	ReplacesAnnotation = v1alpha1.Group + "/replaces"
+)
+
+// Child is a resource that refers to a Gateway and stands for something on it.
+type Child interface {
+	client.Object
+	GatewayName() string
+}
+
+// Remote is what an object on a gateway shows of its owner.
+type Remote struct {
+	ID                  string
+	Labels, Annotations map[string]string
+}
+
+// Claim is what a resource can show to prove that an object on a gateway is its own.
+type Claim struct {
+	Cluster  string
+	Resource Child
+	// RecordedID is the id in the resource's status, if any.
+	RecordedID string
+	// AdoptID is the id that the resource's spec takes over, if any.
+	AdoptID string
+}
+
+// Labels returns the labels of an object that is created for the resource.
+func (c Claim) Labels() map[string]string {
+	return map[string]string{ClusterLabel: c.Cluster, OwnerLabel: Owner(c.Resource)}
+}
+
+// Annotations returns the annotations of an object that is created for the resource.
+func (c Claim) Annotations() map[string]string {
+	annotations := map[string]string{ResourceAnnotation: client.ObjectKeyFromObject(c.Resource).String()}
+	if c.RecordedID != "" {
+		annotations[ReplacesAnnotation] = c.RecordedID
+	}
+	return annotations
+}
+
+// Prove returns nil if the object is the resource's, and otherwise says whose it is.
+func (c Claim) Prove(remote Remote) error {
+	cluster, owner := remote.Labels[ClusterLabel], remote.Labels[OwnerLabel]
+	switch {
+	case cluster != "" && cluster != c.Cluster:
+		return fmt.Errorf("it belongs to another cluster, with id %q", cluster)
+	case c.AdoptID != "" && c.AdoptID == remote.ID:
+		return nil
+	case cluster == "" || owner == "":
+		return errors.New("the operator did not create it")
+	case owner != Owner(c.Resource):
+		return fmt.Errorf("it was created for %q", cmp.Or(remote.Annotations[ResourceAnnotation], "another resource"))
+	case c.RecordedID != "" && c.RecordedID != remote.ID && c.RecordedID != remote.Annotations[ReplacesAnnotation]:
+		return fmt.Errorf("it has our labels, but the id on record is %s", c.RecordedID)
+	default:
+		return nil
+	}
+}
+
+// Owner is the value of OwnerLabel for a resource.
+func Owner(resource Child) string {
+	return digest(resource.GetNamespace(), resource.GatewayName(), resource.GetName())
+}

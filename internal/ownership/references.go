@@ -1,0 +1,74 @@
+package ownership
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+)
+
+// +kubebuilder:rbac:groups=openshell-operator.dev,resources=gateways/finalizers,verbs=update
+
+// Reference is the controller reference to a Gateway.
+func Reference(gateway *v1alpha1.Gateway) metav1.OwnerReference {
+	return *metav1.NewControllerRef(gateway, v1alpha1.GroupVersion.WithKind("Gateway"))
+}
+
+// References returns the owner references that a child of the Gateway should have.
+func References(ctx context.Context, live client.Reader, child Child, gateway *v1alpha1.Gateway) ([]metav1.OwnerReference, error) {
+	have := child.GetOwnerReferences()
+	others := slices.DeleteFunc(slices.Clone(have), isGateway)
+	switch {
+	case gateway.DeletionTimestamp != nil:
+		return have, nil
+	case trackedByArgo(child):
+		return others, nil
+	case ownedBy(child, gateway):
+		return have, nil
+	}
+	// The collector may just have orphaned this child of a Gateway that the cache still shows as alive.
+	if controllerutil.ContainsFinalizer(child, v1alpha1.Finalizer) {
+		if alive, err := Alive(ctx, live, gateway); !alive {
+			return have, err
+		}
+	}
+	reference := Reference(gateway)
+	if slices.ContainsFunc(others, func(other metav1.OwnerReference) bool { return other.Controller != nil && *other.Controller }) {
+		reference.Controller = nil
+	}
+	return append(others, reference), nil
+}
+
+// Alive asks the API server whether a Gateway still exists and is not being deleted.
+func Alive(ctx context.Context, live client.Reader, gateway *v1alpha1.Gateway) (bool, error) {
+	var now v1alpha1.Gateway
+	if err := live.Get(ctx, client.ObjectKeyFromObject(gateway), &now); client.IgnoreNotFound(err) != nil {
+		return false, fmt.Errorf("reading the Gateway: %w", err)
+	}
+	return now.UID == gateway.UID && now.DeletionTimestamp == nil, nil
+}
+
+// GoesWith reports whether deleting the Gateway deletes this child. One that has our finalizer and has lost its
+// reference was orphaned.
+func GoesWith(child Child, gateway *v1alpha1.Gateway) bool {
+	return ownedBy(child, gateway) || trackedByArgo(child) || !controllerutil.ContainsFinalizer(child, v1alpha1.Finalizer)
+}
+
+// trackedByArgo recognises Argo CD's tracking methods. Argo never prunes an object that has an owner.
+// Its older default, app.kubernetes.io/instance, is also Helm's, and so proves nothing.
+func trackedByArgo(child Child) bool {
+	return child.GetAnnotations()["argocd.argoproj.io/tracking-id"] != "" || child.GetLabels()["argocd.argoproj.io/instance"] != ""
+}
+
+func ownedBy(child metav1.Object, gateway *v1alpha1.Gateway) bool {
+	return slices.ContainsFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == gateway.UID })
+}
+
+func isGateway(owner metav1.OwnerReference) bool {
+	return owner.Kind == "Gateway" && owner.APIVersion == v1alpha1.GroupVersion.String()
+}

@@ -1,0 +1,82 @@
+package ownership
+
+import (
+	"context"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/refs"
+)
+
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=create;update;delete
+
+const sentinelUIDKey = "gatewayUID"
+
+// Sentinel shows whether a Gateway was deleted with --cascade=orphan. The collector removes its own finalizer
+// without waiting for ours, so a late pass cannot see the mode. But only orphaning leaves an owned object alive
+// without its reference.
+type Sentinel struct {
+	Client client.Client
+	Live   client.Reader
+}
+
+// Ensure gives a living Gateway its sentinel.
+func (s Sentinel) Ensure(ctx context.Context, gateway *v1alpha1.Gateway) error {
+	key := sentinelKey(gateway)
+	have := refs.Metadata("ConfigMap")
+	if err := s.Client.Get(ctx, key, have); client.IgnoreNotFound(err) != nil {
+		return fmt.Errorf("reading the sentinel: %w", err)
+	}
+	if ownedBy(have, gateway) {
+		return nil
+	}
+	// Putting the reference back on a sentinel that was just orphaned would erase the evidence.
+	if alive, err := Alive(ctx, s.Live, gateway); !alive {
+		return err
+	}
+
+	want := &corev1.ConfigMap{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: key.Namespace, Name: key.Name, ResourceVersion: have.ResourceVersion,
+			Labels: ManagedBy(), OwnerReferences: []metav1.OwnerReference{Reference(gateway)},
+		},
+		Data: map[string]string{sentinelUIDKey: string(gateway.UID)},
+	}
+	if have.ResourceVersion == "" {
+		return s.Client.Create(ctx, want)
+	}
+	return s.Client.Update(ctx, want)
+}
+
+// Orphaned reports whether a terminating Gateway's children are to be kept.
+func (s Sentinel) Orphaned(ctx context.Context, gateway *v1alpha1.Gateway) (bool, error) {
+	if controllerutil.ContainsFinalizer(gateway, metav1.FinalizerOrphanDependents) {
+		return true, nil
+	}
+	var sentinel corev1.ConfigMap
+	if err := s.Live.Get(ctx, sentinelKey(gateway), &sentinel); client.IgnoreNotFound(err) != nil {
+		return false, fmt.Errorf("reading the sentinel: %w", err)
+	}
+	return sentinel.Data[sentinelUIDKey] == string(gateway.UID) && !ownedBy(&sentinel, gateway), nil
+}
+
+// Remove deletes an orphaned sentinel. Call it only once the Gateway is released: until then it is the only record.
+func (s Sentinel) Remove(ctx context.Context, gateway *v1alpha1.Gateway) error {
+	key := sentinelKey(gateway)
+	return client.IgnoreNotFound(s.Client.Delete(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}))
+}
+
+// ManagedBy returns the label of the Kubernetes objects that the operator keeps for itself.
+func ManagedBy() map[string]string {
+	return map[string]string{"app.kubernetes.io/managed-by": "openshell-operator"}
+}
+
+func sentinelKey(gateway *v1alpha1.Gateway) types.NamespacedName {
+	return types.NamespacedName{Namespace: gateway.Namespace, Name: SentinelName(client.ObjectKeyFromObject(gateway))}
+}
