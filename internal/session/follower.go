@@ -1,0 +1,190 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/utils/clock"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+)
+
+const (
+	minRetry, maxRetry = 100 * time.Millisecond, 10 * time.Second
+	// A count is worth waiting for this long: while its watch awaits a turn, and once it has one or has broken.
+	queuePatience, syncPatience = time.Minute, 5 * time.Second
+	eventTail                   = 20
+)
+
+var errGap = errors.New("the gateway skipped events")
+
+// Follower keeps one watch on one sandbox, which gives its phase changes and its tally with no polling.
+type Follower struct {
+	client openshell.Client
+	ref    openshell.Ref
+	gate   *gate
+	clock  clock.WithDelayedExecution
+	wake   func()
+	ctx    context.Context
+	stop   context.CancelFunc
+
+	mu           sync.Mutex
+	synced       bool
+	patientUntil time.Time
+	tally        tally
+	overlap      overlap
+	saved        *v1alpha1.Tally
+	trouble      *openshell.PlatformEvent
+	keyRevision  uint64
+	display
+	probes
+}
+
+// Follows reports whether this is a running Follower of the given sandbox, through the given client.
+func (f *Follower) Follows(client openshell.Client, ref openshell.Ref) bool {
+	return f != nil && f.client == client && f.ref == ref && f.ctx.Err() == nil
+}
+
+// Stop ends the watch. The last checkpoint can still be read.
+func (f *Follower) Stop() { f.stop() }
+
+func (f *Follower) run() {
+	for pause := minRetry; f.ctx.Err() == nil; pause = min(2*pause, maxRetry) {
+		began := f.clock.Now()
+		err := f.watch()
+		if f.lose() {
+			// The sandbox may be gone, which only a read can tell.
+			f.wake()
+		}
+		if errors.Is(err, errGap) || f.clock.Since(began) > maxRetry {
+			pause = minRetry
+		}
+		timer := f.clock.NewTimer(pause)
+		select {
+		case <-timer.C():
+		case <-f.ctx.Done():
+			timer.Stop()
+		}
+	}
+}
+
+func (f *Follower) watch() error {
+	ctx, cancel := context.WithCancel(f.ctx)
+	defer cancel()
+	events, err := f.open(ctx)
+	for err == nil {
+		var event openshell.Event
+		if event, err = events.Next(); event.Gap {
+			return errGap
+		} else if err == nil {
+			f.handle(event)
+		}
+	}
+	return err
+}
+
+// open subscribes first and reads the log second, so that no line falls between the two.
+// A watch can replay the log itself, but does not say where the replay ends.
+func (f *Follower) open(ctx context.Context) (openshell.Watch, error) {
+	if err := f.gate.opens.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer f.gate.opens.Release(1)
+	events, err := f.client.WatchSandbox(ctx, f.ref, openshell.WatchOptions{EventTail: eventTail})
+	if err != nil {
+		return nil, err
+	}
+	first, err := events.Next()
+	if err != nil {
+		return nil, err
+	}
+	// 0.1.x watches by name, and the name may be another sandbox's by now.
+	if first.Sandbox == nil || first.Sandbox.ID != f.ref.ID {
+		return nil, openshell.ErrNotFound
+	}
+	log, err := f.client.SandboxLog(ctx, f.ref)
+	if err != nil {
+		return nil, err
+	}
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.tally, f.overlap = resume(f.saved, log, first.Sandbox, f.client.Version().Dialect()), overlapOf(log)
+	for _, line := range log {
+		f.noteKeys(line)
+	}
+	f.synced = true
+	f.showNow()
+	f.wake()
+	return events, nil
+}
+
+// lose records that the watch has ended, and reports whether that is news.
+func (f *Follower) lose() bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	now, was := f.clock.Now(), f.synced
+	soon := now.Add(syncPatience)
+	news := was || f.patientUntil.After(soon)
+	if news {
+		f.patientUntil = soon
+	}
+	f.save(now)
+	f.synced, f.provenAt = false, time.Time{}
+	f.showNow()
+	return news
+}
+
+func (f *Follower) handle(event openshell.Event) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	switch {
+	case event.Sandbox != nil:
+		f.tally.observe(event.Sandbox)
+		if event.Sandbox.Phase == openshell.PhaseReady {
+			f.trouble = nil
+		}
+		f.show()
+		f.wake()
+	case event.Platform != nil:
+		f.noteTrouble(event.Platform)
+	case event.Log != nil && !f.overlap.repeats(*event.Log):
+		relay := event.Log.Relay(f.client.Version().Dialect())
+		f.tally.apply(*event.Log, relay, f.clock.Now())
+		if relay.Kind != openshell.RelayNone {
+			f.echo.hear(relay, &f.tally)
+			f.show()
+		} else if f.noteKeys(*event.Log) {
+			f.wake()
+		}
+	}
+}
+
+func (f *Follower) noteKeys(line openshell.LogLine) bool {
+	revision, ok := line.ProviderRevision()
+	if ok {
+		f.keyRevision = revision
+	}
+	return ok
+}
+
+// noteTrouble keeps the warning that best explains why a sandbox does not start.
+func (f *Follower) noteTrouble(event *openshell.PlatformEvent) {
+	switch {
+	case !event.Warning:
+		if f.trouble == nil || event.Reason != "Scheduled" && event.Reason != "Pulled" {
+			return
+		}
+		f.trouble = nil
+	// The kubelet follows the cause of a failed pull with a bare "Error: ErrImagePull".
+	case f.trouble != nil && (f.trouble.Message == event.Message || strings.HasPrefix(event.Message, "Error: ") && f.trouble.Reason == event.Reason):
+		return
+	default:
+		f.trouble = event
+	}
+	f.wake()
+}
