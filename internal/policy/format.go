@@ -3,17 +3,17 @@ package policy
 import (
 	"encoding/json"
 
-	"sigs.k8s.io/yaml"
-
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 )
 
 // Format writes a policy as a file, from which Parse reads one with no Drift.
 func Format(p *openshell.Policy) ([]byte, error) {
-	file := policyFile{Policy: *p, Files: p.Filesystem, Rules: map[string]ruleFile{}}
-	file.Version, file.Filesystem = 1, nil
+	file := policyFile{
+		Version: 1, Filesystem: p.Filesystem, Landlock: p.Landlock, Process: p.Process,
+		Rules: map[string]ruleFile{}, Middlewares: p.Middlewares,
+	}
 	for key, rule := range p.Rules {
-		formatted := ruleFile{NetworkRule: rule}
+		formatted := ruleFile{Name: rule.Name, Binaries: rule.Binaries}
 		if rule.Name == key {
 			formatted.Name = ""
 		}
@@ -22,19 +22,23 @@ func Format(p *openshell.Policy) ([]byte, error) {
 		}
 		file.Rules[key] = formatted
 	}
-	return yaml.Marshal(file)
+	return marshalInOrder(file)
 }
 
-// Each of these overrides the fields that a file spells differently from the wire.
+// These hold what a file spells differently from the wire. A field overrides an embedded one of the same name.
 type (
 	policyFile struct {
-		openshell.Policy
-		Files *openshell.Filesystem `json:"filesystem_policy,omitempty"`
-		Rules map[string]ruleFile   `json:"network_policies,omitempty"`
+		Version     uint32                          `json:"version"`
+		Filesystem  *openshell.Filesystem           `json:"filesystem_policy,omitempty"`
+		Landlock    *openshell.Landlock             `json:"landlock,omitempty"`
+		Process     *openshell.Process              `json:"process,omitempty"`
+		Rules       map[string]ruleFile             `json:"network_policies,omitempty"`
+		Middlewares map[string]openshell.Middleware `json:"network_middlewares,omitempty"`
 	}
 	ruleFile struct {
-		openshell.NetworkRule
-		Endpoints []endpointFile `json:"endpoints,omitempty"`
+		Name      string             `json:"name,omitempty"`
+		Endpoints []endpointFile     `json:"endpoints,omitempty"`
+		Binaries  []openshell.Binary `json:"binaries,omitempty"`
 	}
 	endpointFile struct {
 		openshell.Endpoint

@@ -36,6 +36,10 @@ func jsonValue(n *node) json.RawMessage {
 		if err := n.yaml.Decode(&value); err != nil || math.IsNaN(value) || math.Abs(value) > maxExact {
 			n.fail("is not a number that a gateway can hold; put it in quotes")
 		}
+		if value == 0 {
+			// Written back, a negative zero would be read as a plain one, and so as drift.
+			return []byte("0")
+		}
 		return marshal(n, value)
 	default:
 		return marshal(n, text(n))
