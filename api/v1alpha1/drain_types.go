@@ -120,4 +120,8 @@ type Tally struct {
 type Rollout struct {
 	// revision identifies the change that waits.
 	Revision string `json:"revision"`
+
+	// startTime is when it began to wait.
+	// +optional
+	StartTime metav1.Time `json:"startTime,omitzero"`
 }

@@ -5,9 +5,17 @@ import (
 )
 
 // GatewaySpec says where an OpenShell gateway is, and how its sandboxes are treated.
+//
+// +kubebuilder:validation:XValidation:rule="has(self.external) != has(self.managed)",message="set exactly one of external and managed"
+// +kubebuilder:validation:XValidation:rule="has(self.managed) == has(oldSelf.managed)",message="the choice between external and managed is immutable; create another Gateway"
 type GatewaySpec struct {
 	// external connects to a gateway that runs elsewhere.
-	External *ExternalGateway `json:"external"`
+	// +optional
+	External *ExternalGateway `json:"external,omitempty"`
+
+	// managed has the operator run the gateway.
+	// +optional
+	Managed *ManagedGateway `json:"managed,omitempty"`
 
 	// workspace holds this Gateway's sandboxes. It is created if missing, and never deleted. Immutable.
 	// +kubebuilder:default=default
@@ -20,7 +28,8 @@ type GatewaySpec struct {
 	// +optional
 	Drain GatewayDrain `json:"drain,omitzero"`
 
-	// deletionPolicy Retain keeps the real sandboxes running when this Gateway and its Sandboxes are deleted.
+	// deletionPolicy Retain keeps the real sandboxes, and a managed gateway, running when this Gateway and its
+	// Sandboxes are deleted.
 	// +kubebuilder:default=Delete
 	// +optional
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
@@ -32,6 +41,8 @@ type GatewaySpec struct {
 }
 
 // ExternalGateway is a gateway that the operator connects to but does not run.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.oidc) || has(self.credentialsSecretRef)",message="oidc needs credentialsSecretRef, for clientID and clientSecret"
 type ExternalGateway struct {
 	// endpoint is the gateway's URL, such as https://gateway.example.com:443.
 	// +kubebuilder:validation:MaxLength=300
@@ -42,6 +53,11 @@ type ExternalGateway struct {
 	// takes effect at once.
 	// +optional
 	CredentialsSecretRef *LocalReference `json:"credentialsSecretRef,omitempty"`
+
+	// oidc logs in with tokens from an issuer. The Secret then holds clientID and clientSecret in place of token, and
+	// oidc-ca.crt if the issuer has a private CA.
+	// +optional
+	OIDC *OIDC `json:"oidc,omitempty"`
 }
 
 // GatewayStatus is what the gateway reports now.
@@ -67,6 +83,10 @@ type GatewayStatus struct {
 	// clientSecretName is the Secret, beside this Gateway, with which to connect to the endpoint.
 	// +optional
 	ClientSecretName string `json:"clientSecretName,omitempty"`
+
+	// runtimeNamespace holds a managed gateway, with its keys, its database and its sandboxes' pods.
+	// +optional
+	RuntimeNamespace string `json:"runtimeNamespace,omitempty"`
 
 	// sandboxes is the number of Sandboxes that refer to this Gateway.
 	// +optional

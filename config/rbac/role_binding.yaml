@@ -37,3 +37,29 @@ subjects:
   - kind: ServiceAccount
     name: openshell-operator
     namespace: openshell-operator-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: openshell-operator-managed
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: openshell-operator-managed
+subjects:
+  - kind: ServiceAccount
+    name: openshell-operator
+    namespace: openshell-operator-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: openshell-operator-managed-clients
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: openshell-operator-managed-clients
+subjects:
+  - kind: ServiceAccount
+    name: openshell-operator
+    namespace: openshell-operator-system

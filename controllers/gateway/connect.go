@@ -3,10 +3,6 @@ package gateway
 import (
 	"context"
 	"errors"
-	"fmt"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
@@ -21,7 +17,7 @@ func (p *pass) connect(ctx context.Context) error {
 		return err
 	}
 	if obstacle, ok := errors.AsType[*loop.Obstacle](err); ok {
-		p.link.Obstacle, err = obstacle, nil
+		p.link.Obstacle, err = p.unreachable(obstacle), nil
 	} else if err != nil && p.link.Client == nil {
 		p.link.Obstacle = loop.Waiting(v1alpha1.ReasonGatewayUnreachable, "%v", err)
 	}
@@ -39,6 +35,10 @@ func (p *pass) dial(ctx context.Context) error {
 		return err
 	}
 	id, err := p.workspaceID(ctx, gateway)
+	if target.OIDC != nil && errors.Is(err, openshell.ErrUnauthenticated) {
+		// A token can be revoked long before it ends, and the next dial gets a new one.
+		gateway.Close()
+	}
 	if err != nil {
 		return err
 	}
@@ -51,36 +51,11 @@ func (p *pass) dial(ctx context.Context) error {
 	if _, err := p.Cluster.ID(ctx); err != nil {
 		return err
 	}
+	if p.runtime != nil && target.OIDC == nil {
+		// The certificate is in the runtime namespace, which outlives the teardown.
+		target.Credentials = nil
+	}
 	return p.keeper.Keep(ctx, p.gateway, target)
-}
-
-// target reads the credentials. If their Secret is gone it falls back on the copy, and marks the link as blocked.
-func (p *pass) target(ctx context.Context) (connection.Target, error) {
-	external := p.gateway.Spec.External
-	target := connection.Target{Endpoint: external.Endpoint, Workspace: string(p.gateway.Spec.Workspace)}
-	p.gateway.Status.ClientSecretName = ""
-	if external.CredentialsSecretRef == nil {
-		return target, nil
-	}
-	name := external.CredentialsSecretRef.Name
-	p.gateway.Status.ClientSecretName = name
-
-	secret, err := p.Refs.Secret(ctx, types.NamespacedName{Namespace: p.key.Namespace, Name: name})
-	switch {
-	case apierrors.IsNotFound(err):
-		p.link.Obstacle = loop.Waiting(v1alpha1.ReasonSecretNotFound, "Secret %q does not exist; create it, or correct spec.external.credentialsSecretRef", name)
-		if target.Credentials, err = p.keeper.Kept(ctx, p.gateway, target.Endpoint); err == nil && target.Credentials == nil {
-			err = p.link.Obstacle
-		}
-		return target, err
-	case err != nil:
-		return target, fmt.Errorf("reading Secret %q: %w", name, err)
-	case len(secret.Data) == 0:
-		return target, fmt.Errorf("%w: Secret %q is empty", connection.ErrInvalidSecret, name)
-	default:
-		target.Credentials = secret.Data
-		return target, nil
-	}
 }
 
 func (p *pass) workspaceID(ctx context.Context, gateway openshell.Client) (string, error) {

@@ -1,4 +1,5 @@
-// Package gateway reconciles Gateways: it connects to each, checks its identity, and takes its children down first.
+// Package gateway reconciles Gateways: it runs the managed ones, connects to each, checks its identity, and takes its
+// children down first.
 package gateway
 
 import (
@@ -14,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/applier"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
@@ -31,11 +33,14 @@ type Reconciler struct {
 	Pool    *connection.Pool
 	Cluster *ownership.Cluster
 	Clock   clock.WithDelayedExecution
+	// ExternalOnly is for an operator that lacks the rights to run gateways.
+	ExternalOnly bool
 
 	store    *loop.Store
 	waker    *loop.Waker
 	keeper   connection.Keeper
 	sentinel ownership.Sentinel
+	appliers *applier.Set
 }
 
 // pass is one reconcile of one Gateway.
@@ -48,6 +53,7 @@ type pass struct {
 	alarm   loop.Alarm
 
 	sandboxes []v1alpha1.Sandbox
+	runtime   *runtime // nil for an external gateway
 	link      connection.Link
 	released  bool
 }
@@ -71,7 +77,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		}
 		step = p.finalize
 	}
-	if err = p.listChildren(ctx); err == nil {
+	if err = errors.Join(p.listChildren(ctx), p.observeRuntime(ctx)); err == nil {
 		err = step(ctx)
 	}
 	if p.released || loop.Raced(err) {
@@ -90,7 +96,7 @@ func (p *pass) converge(ctx context.Context) error {
 	}
 	// A terminating namespace refuses the sentinel, and must not keep the Gateway from connecting for its teardown.
 	sentinelErr := p.sentinel.Ensure(ctx, p.gateway)
-	if err := p.connect(ctx); err != nil {
+	if err := p.serve(ctx); err != nil {
 		return err
 	}
 	return sentinelErr
@@ -99,6 +105,7 @@ func (p *pass) converge(ctx context.Context) error {
 // forget drops all that the operator holds for a Gateway that is gone.
 func (r *Reconciler) forget(ctx context.Context, key types.NamespacedName) error {
 	r.Pool.Drop(key)
+	r.appliers.Forget(key)
 	r.waker.Set(key, loop.Alarm{})
 	return r.keeper.Forget(ctx, key)
 }

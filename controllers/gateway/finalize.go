@@ -22,11 +22,14 @@ func (p *pass) finalize(ctx context.Context) error {
 	}
 	children := p.childrenToAwait(orphaned)
 	if len(children) == 0 {
+		if err := p.tearDown(ctx, orphaned); err != nil {
+			return err
+		}
 		return p.release(ctx, orphaned)
 	}
 
 	// The children need the link for their drains, so it comes first.
-	if err := p.connect(ctx); err != nil {
+	if err := p.serve(ctx); err != nil {
 		return err
 	}
 	if p.gateway.Spec.Suspend && !v1alpha1.Abandoned(p.gateway) {
@@ -40,7 +43,7 @@ func (p *pass) finalize(ctx context.Context) error {
 			return fmt.Errorf("deleting %s: %w", child.GetName(), err)
 		}
 	}
-	if obstacle := p.link.Obstacle; p.link.Client == nil {
+	if obstacle := p.link.Obstacle; p.link.Client == nil && obstacle.Reason != v1alpha1.ReasonNoRuntime {
 		return &loop.Obstacle{Reason: obstacle.Reason, Stalled: obstacle.Stalled, Message: fmt.Sprintf(
 			"deletion waits for the gateway. To leave its sandboxes behind: %s. Cause: %s", ownership.AbandonCommand("osgw", p.gateway), obstacle.Message)}
 	}

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/applier"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
@@ -33,6 +34,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 	r.waker = loop.NewWaker(r.Clock)
 	r.keeper = connection.Keeper{Client: r.Client, Refs: r.Refs, Namespace: r.Cluster.Namespace}
 	r.sentinel = ownership.Sentinel{Client: r.Client, Live: r.Live}
+	r.appliers = applier.NewSet(mgr, r.waker.Wake)
 	r.Pool.OnLoss(r.waker.Wake)
 
 	if err := refs.Index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Gateway{}, refs.BySecret, secretNames); err != nil {
@@ -46,13 +48,6 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		Watches(&v1alpha1.Sandbox{}, parentSoon()).
 		WatchesRawSource(r.waker).
 		Complete(r)
-}
-
-func secretNames(gateway *v1alpha1.Gateway) []string {
-	if external := gateway.Spec.External; external != nil && external.CredentialsSecretRef != nil {
-		return []string{external.CredentialsSecretRef.Name}
-	}
-	return nil
 }
 
 // parentSoon wakes the Gateway that a child refers to. It goes by name, since not every child has an owner reference.

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/oauth2"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/openshell/dial"
 )
@@ -32,6 +33,8 @@ type Target struct {
 	Endpoint, Workspace string
 	// Credentials is the data of the credentials Secret, or nil when there is none.
 	Credentials map[string][]byte
+	// OIDC, unless nil, trades the client in Credentials for tokens.
+	OIDC *v1alpha1.OIDC
 }
 
 // Config checks the credentials and returns what to dial. Its errors name keys, never values.
@@ -44,8 +47,8 @@ func (t Target) Config(now time.Time) (dial.Config, error) {
 	cert, hasCert := t.Credentials[corev1.TLSCertKey]
 	key, hasKey := t.Credentials[corev1.TLSPrivateKeyKey]
 	token, hasToken := t.Credentials[TokenKey]
-	if !hasCA && !hasCert && !hasKey && !hasToken {
-		return config, fmt.Errorf("%w: add ca.crt, tls.crt with tls.key, or token", ErrInvalidSecret)
+	if !hasCA && !hasCert && !hasKey && !hasToken && t.OIDC == nil {
+		return config, fmt.Errorf("%w: add ca.crt, tls.crt with tls.key, or token; clientID and clientSecret need spec.external.oidc", ErrInvalidSecret)
 	}
 
 	config.TLS = &tls.Config{MinVersion: tls.VersionTLS12}
@@ -65,6 +68,11 @@ func (t Target) Config(now time.Time) (dial.Config, error) {
 		}
 		config.TLS.Certificates = []tls.Certificate{pair}
 	}
+	if t.OIDC != nil {
+		var err error
+		config.Token, err = tokens(t.OIDC, t.Credentials)
+		return config, err
+	}
 	if hasToken {
 		text := Text(token)
 		if text == "" || strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
@@ -77,7 +85,7 @@ func (t Target) Config(now time.Time) (dial.Config, error) {
 
 // fingerprint changes whenever the target has to be dialled anew. fmt prints maps in key order.
 func (t Target) fingerprint() [sha256.Size]byte {
-	return sha256.Sum256(fmt.Appendf(nil, "%#v", t))
+	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q %#v", t.Endpoint, t.Workspace, t.Credentials, t.OIDC))
 }
 
 // Text returns a Secret's value without what editors and `echo` put around it.

@@ -18,7 +18,7 @@ import (
 
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=create;update;delete,namespace=openshell-operator-system
 
-// keptForAnnotation ties a copy to one Gateway and endpoint, so that an edit cannot send it anywhere else.
+// keptForAnnotation ties a copy to one Gateway, endpoint and issuer, so that an edit cannot send it anywhere else.
 const keptForAnnotation = v1alpha1.Group + "/kept-for"
 
 // Keeper keeps a copy of each Gateway's credentials beside the operator. A prune or a namespace's deletion may
@@ -38,7 +38,7 @@ func (k Keeper) Keep(ctx context.Context, gateway *v1alpha1.Gateway, target Targ
 	want := &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: key.Namespace, Name: key.Name, Labels: ownership.ManagedBy(),
-			Annotations: map[string]string{keptForAnnotation: keptFor(gateway, target.Endpoint)},
+			Annotations: map[string]string{keptForAnnotation: keptFor(gateway, target)},
 		},
 		Data: target.Credentials,
 	}
@@ -56,10 +56,10 @@ func (k Keeper) Keep(ctx context.Context, gateway *v1alpha1.Gateway, target Targ
 	return nil
 }
 
-// Kept returns the credentials that last worked at an endpoint, or nil.
-func (k Keeper) Kept(ctx context.Context, gateway *v1alpha1.Gateway, endpoint string) (map[string][]byte, error) {
+// Kept returns the credentials that last worked for a target, or nil.
+func (k Keeper) Kept(ctx context.Context, gateway *v1alpha1.Gateway, target Target) (map[string][]byte, error) {
 	kept, err := k.Refs.Secret(ctx, k.key(client.ObjectKeyFromObject(gateway)))
-	if err != nil || kept.Annotations[keptForAnnotation] != keptFor(gateway, endpoint) {
+	if err != nil || kept.Annotations[keptForAnnotation] != keptFor(gateway, target) {
 		return nil, client.IgnoreNotFound(err)
 	}
 	return kept.Data, nil
@@ -79,6 +79,10 @@ func (k Keeper) key(gateway types.NamespacedName) types.NamespacedName {
 	return types.NamespacedName{Namespace: k.Namespace, Name: ownership.CredentialsCopyName(gateway)}
 }
 
-func keptFor(gateway *v1alpha1.Gateway, endpoint string) string {
-	return fmt.Sprintf("%s/%s %s %s", gateway.Namespace, gateway.Name, gateway.UID, endpoint)
+func keptFor(gateway *v1alpha1.Gateway, target Target) string {
+	scope := fmt.Sprintf("%s/%s %s %s", gateway.Namespace, gateway.Name, gateway.UID, target.Endpoint)
+	if target.OIDC != nil {
+		scope += " " + target.OIDC.Issuer
+	}
+	return scope
 }

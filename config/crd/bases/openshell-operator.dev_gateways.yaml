@@ -71,8 +71,9 @@ spec:
             properties:
               deletionPolicy:
                 default: Delete
-                description: deletionPolicy Retain keeps the real sandboxes running
-                  when this Gateway and its Sandboxes are deleted.
+                description: |-
+                  deletionPolicy Retain keeps the real sandboxes, and a managed gateway, running when this Gateway and its
+                  Sandboxes are deleted.
                 enum:
                 - Delete
                 - Retain
@@ -131,9 +132,352 @@ spec:
                       rule: self.matches('^https?://([A-Za-z0-9]([-A-Za-z0-9.]*[A-Za-z0-9.])?|\\[[0-9A-Fa-f:.]+\\])(:[0-9]{1,5})?/?$')
                         && isURL(self) && (url(self).getPort() == '' || int(url(self).getPort())
                         > 0 && int(url(self).getPort()) < 65536)
+                  oidc:
+                    description: |-
+                      oidc logs in with tokens from an issuer. The Secret then holds clientID and clientSecret in place of token, and
+                      oidc-ca.crt if the issuer has a private CA.
+                    properties:
+                      audience:
+                        description: audience is sent with each token request. A managed
+                          gateway demands it of every token, and defaults to openshell-cli.
+                        maxLength: 256
+                        type: string
+                      issuer:
+                        description: issuer is the provider's URL, under which it
+                          serves /.well-known/openid-configuration.
+                        maxLength: 512
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an https:// URL with no login or query,
+                            such as https://login.example.com/realms/main
+                          rule: self.matches('^https://[^/@?# ]+(/[^?# ]*)?$') &&
+                            isURL(self)
+                      scopes:
+                        description: scopes are sent with each token request.
+                        items:
+                          maxLength: 256
+                          type: string
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    required:
+                    - issuer
+                    type: object
                 required:
                 - endpoint
                 type: object
+                x-kubernetes-validations:
+                - message: oidc needs credentialsSecretRef, for clientID and clientSecret
+                  rule: '!has(self.oidc) || has(self.credentialsSecretRef)'
+              managed:
+                description: managed has the operator run the gateway.
+                properties:
+                  allowPrivilegedSandboxes:
+                    description: |-
+                      allowPrivilegedSandboxes lowers the runtime namespace's Pod Security level from restricted to privileged.
+                      0.0.x cannot run without it. Without oidc, 0.0.x also mounts an administrator's key in every sandbox pod.
+                    type: boolean
+                  database:
+                    description: database is a PostgreSQL to use in place of SQLite
+                      on a volume. It cannot be added or removed later.
+                    properties:
+                      secretRef:
+                        description: secretRef names a Secret whose key uri holds
+                          the connection URL. An edit to it restarts the gateway,
+                          after a drain.
+                        properties:
+                          name:
+                            description: name of the object.
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the name of an object in the same
+                                namespace: lower-case letters, digits, ''-'' and ''.'''
+                              rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                        required:
+                        - name
+                        type: object
+                    required:
+                    - secretRef
+                    type: object
+                  extraServerNames:
+                    description: |-
+                      extraServerNames are further DNS names and IP addresses for the gateway's certificate. A wildcard, such as
+                      *.sandboxes.example.com, also becomes the domain of sandboxes' service URLs.
+                    items:
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a lower-case DNS name or an IP address, with
+                          no scheme or port
+                        rule: isIP(self) || self.matches('^([*][.])?[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: set
+                  imagePullSecrets:
+                    description: imagePullSecrets name Secrets of type kubernetes.io/dockerconfigjson,
+                      for the gateway's and the sandboxes' images.
+                    items:
+                      description: LocalReference names an object in the same namespace.
+                      properties:
+                        name:
+                          description: name of the object.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be the name of an object in the same namespace:
+                              lower-case letters, digits, ''-'' and ''.'''
+                            rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                      required:
+                      - name
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  images:
+                    description: images replace the ones that OpenShell publishes
+                      for the version.
+                    properties:
+                      default:
+                        description: default is the image of a Sandbox that names
+                          none.
+                        maxLength: 1024
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an image reference with no spaces, such
+                            as registry.example.com/gateway:0.1.10
+                          rule: self.matches('^[!-~]+$')
+                      gateway:
+                        description: gateway runs the gateway.
+                        maxLength: 1024
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an image reference with no spaces, such
+                            as registry.example.com/gateway:0.1.10
+                          rule: self.matches('^[!-~]+$')
+                      sandboxRuntime:
+                        description: sandboxRuntime supplies the first process of
+                          each sandbox, on 0.1.x.
+                        maxLength: 1024
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an image reference with no spaces, such
+                            as registry.example.com/gateway:0.1.10
+                          rule: self.matches('^[!-~]+$')
+                      supervisor:
+                        description: supervisor supervises each sandbox.
+                        maxLength: 1024
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an image reference with no spaces, such
+                            as registry.example.com/gateway:0.1.10
+                          rule: self.matches('^[!-~]+$')
+                    type: object
+                  oidc:
+                    description: oidc makes users, and the operator, log in with tokens.
+                      Without it the client certificate is an administrator's.
+                    properties:
+                      adminRole:
+                        description: adminRole makes an administrator. OpenShell's
+                          default is openshell-admin.
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                      audience:
+                        description: audience is sent with each token request. A managed
+                          gateway demands it of every token, and defaults to openshell-cli.
+                        maxLength: 256
+                        type: string
+                      credentialsSecretRef:
+                        description: |-
+                          credentialsSecretRef names a Secret with the operator's clientID and clientSecret, and oidc-ca.crt if the issuer
+                          has a private CA. That client needs the admin role.
+                        properties:
+                          name:
+                            description: name of the object.
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the name of an object in the same
+                                namespace: lower-case letters, digits, ''-'' and ''.'''
+                              rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                        required:
+                        - name
+                        type: object
+                      issuer:
+                        description: issuer is the provider's URL, under which it
+                          serves /.well-known/openid-configuration.
+                        maxLength: 512
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be an https:// URL with no login or query,
+                            such as https://login.example.com/realms/main
+                          rule: self.matches('^https://[^/@?# ]+(/[^?# ]*)?$') &&
+                            isURL(self)
+                      rolesClaim:
+                        description: rolesClaim is the path to the roles in a token.
+                          OpenShell's default is realm_access.roles.
+                        maxLength: 256
+                        type: string
+                      scopes:
+                        description: scopes are sent with each token request.
+                        items:
+                          maxLength: 256
+                          type: string
+                        maxItems: 16
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      userRole:
+                        description: userRole makes a user. OpenShell's default is
+                          openshell-user.
+                        maxLength: 256
+                        minLength: 1
+                        type: string
+                    required:
+                    - credentialsSecretRef
+                    - issuer
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set both adminRole and userRole, or neither
+                      rule: has(self.adminRole) == has(self.userRole)
+                  quota:
+                    additionalProperties:
+                      anyOf:
+                      - type: integer
+                      - type: string
+                      description: |-
+                        Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
+                        leaves the schema free to explain a mistake.
+                      maxLength: 32
+                      x-kubernetes-int-or-string: true
+                      x-kubernetes-validations:
+                      - message: must be a quantity, such as 2, 500m or 1Gi
+                        rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                    description: quota limits the runtime namespace, as spec.hard
+                      of a ResourceQuota does. The gateway's own pod and volume count.
+                    maxProperties: 8
+                    type: object
+                    x-kubernetes-validations:
+                    - message: nvidia.com/gpu must be a whole number, such as 1
+                      rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                  resources:
+                    description: resources of the gateway's container. The default
+                      requests 50m of CPU and 128Mi of memory.
+                    properties:
+                      limits:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
+                            leaves the schema free to explain a mistake.
+                          maxLength: 32
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be a quantity, such as 2, 500m or 1Gi
+                            rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                        description: limits are the most that it may use. Ask for
+                          GPUs here, as nvidia.com/gpu.
+                        maxProperties: 8
+                        type: object
+                        x-kubernetes-validations:
+                        - message: nvidia.com/gpu must be a whole number, such as
+                            1
+                          rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                      requests:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          description: |-
+                            Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
+                            leaves the schema free to explain a mistake.
+                          maxLength: 32
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be a quantity, such as 2, 500m or 1Gi
+                            rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                        description: requests are what the sandbox is guaranteed.
+                        maxProperties: 8
+                        type: object
+                        x-kubernetes-validations:
+                        - message: nvidia.com/gpu must be a whole number, such as
+                            1
+                          rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                    type: object
+                    x-kubernetes-validations:
+                    - message: a request is above its limit; lower the request or
+                        raise the limit
+                      rule: '!has(self.requests) || !has(self.limits) || self.requests.all(name,
+                        !(name in self.limits) || !isQuantity(string(self.requests[name]))
+                        || !isQuantity(string(self.limits[name])) || quantity(string(self.requests[name])).compareTo(quantity(string(self.limits[name])))
+                        <= 0)'
+                  storage:
+                    description: storage sizes the gateway's volume and those of its
+                      sandboxes.
+                    properties:
+                      className:
+                        description: className is the StorageClass of every new volume.
+                          The default is the cluster's. A bound volume keeps its class.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be the name of a StorageClass
+                          rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                      sandboxSize:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: sandboxSize is the size of each new sandbox's
+                          volume. OpenShell's default is 2Gi.
+                        maxLength: 32
+                        x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: must be a quantity, such as 2, 500m or 1Gi
+                          rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                      size:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        description: size of the gateway's volume. The default is
+                          1Gi. It can grow if the class allows that, and never shrinks.
+                        maxLength: 32
+                        x-kubernetes-int-or-string: true
+                        x-kubernetes-validations:
+                        - message: must be a quantity, such as 2, 500m or 1Gi
+                          rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                    type: object
+                  telemetry:
+                    description: telemetry lets OpenShell send its anonymous usage
+                      reports.
+                    type: boolean
+                  version:
+                    description: version is the release of OpenShell, such as 0.1.10.
+                      It cannot move between 0.0.x and 0.1.x.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a release from 0.0.99 to 0.0.116, or 0.1.x,
+                        with no leading v
+                      rule: self.matches('^0[.](0[.](99|10[0-9]|11[0-6])|1[.](0|[1-9][0-9]{0,3}))(-[a-z]+([.](0|[1-9][0-9]{0,5}))?)?$')
+                    - message: OpenShell cannot move between 0.0.x and 0.1.x in place;
+                        create another Gateway and move the Sandboxes to it
+                      rule: self.startsWith('0.0.') == oldSelf.startsWith('0.0.')
+                required:
+                - version
+                type: object
+                x-kubernetes-validations:
+                - message: 'OpenShell 0.0.x runs sandbox pods as root with SYS_ADMIN;
+                    set allowPrivilegedSandboxes: true, or use 0.1.x'
+                  rule: '!self.version.startsWith(''0.0.'') || has(self.allowPrivilegedSandboxes)
+                    && self.allowPrivilegedSandboxes'
+                - message: OpenShell 0.0.x has no sandbox runtime image; remove images.sandboxRuntime
+                  rule: '!self.version.startsWith(''0.0.'') || !has(self.images) ||
+                    !has(self.images.sandboxRuntime)'
+                - message: database cannot be added or removed, because the gateway
+                    would forget its sandboxes; create another Gateway
+                  rule: has(self.database) == has(oldSelf.database)
               suspend:
                 description: |-
                   suspend makes the operator report on the gateway but change nothing, and holds its deletion. Its Sandboxes
@@ -152,9 +496,13 @@ spec:
                 - message: use at most 19 lower-case letters, digits and single hyphens,
                     with no hyphen at either end
                   rule: self.size() <= 19 && self.matches('^[a-z0-9]+(-[a-z0-9]+)*$')
-            required:
-            - external
             type: object
+            x-kubernetes-validations:
+            - message: set exactly one of external and managed
+              rule: has(self.external) != has(self.managed)
+            - message: the choice between external and managed is immutable; create
+                another Gateway
+              rule: has(self.managed) == has(oldSelf.managed)
           status:
             default:
               observedGeneration: -1
@@ -249,9 +597,17 @@ spec:
                   revision:
                     description: revision identifies the change that waits.
                     type: string
+                  startTime:
+                    description: startTime is when it began to wait.
+                    format: date-time
+                    type: string
                 required:
                 - revision
                 type: object
+              runtimeNamespace:
+                description: runtimeNamespace holds a managed gateway, with its keys,
+                  its database and its sandboxes' pods.
+                type: string
               sandboxes:
                 description: sandboxes is the number of Sandboxes that refer to this
                   Gateway.

@@ -1,0 +1,85 @@
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/connection"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/workload"
+)
+
+// inputs reads the Secrets that spec.managed names.
+func (p *pass) inputs(ctx context.Context) (workload.Inputs, error) {
+	var inputs workload.Inputs
+	spec := p.gateway.Spec.Managed
+	for _, ref := range spec.ImagePullSecrets {
+		data, err := p.secret(ctx, ref, "spec.managed.imagePullSecrets")
+		if err != nil {
+			return inputs, err
+		}
+		if err := inputs.AddPullSecret(data); err != nil {
+			return inputs, loop.Stalled(v1alpha1.ReasonSecretInvalid, "Secret %q cannot be used: %v", ref.Name, err)
+		}
+	}
+	if database := spec.Database; database != nil {
+		data, err := p.secret(ctx, database.SecretRef, "spec.managed.database.secretRef")
+		if err != nil {
+			return inputs, err
+		}
+		inputs.DatabaseURI = connection.Text(data["uri"])
+		if !strings.HasPrefix(inputs.DatabaseURI, "postgres://") && !strings.HasPrefix(inputs.DatabaseURI, "postgresql://") {
+			return inputs, loop.Stalled(v1alpha1.ReasonSecretInvalid, "key uri of Secret %q must hold a postgresql:// URL", database.SecretRef.Name)
+		}
+	}
+	if oidc := spec.OIDC; oidc != nil {
+		data, err := p.secret(ctx, oidc.CredentialsSecretRef, managedLoginField)
+		if err != nil {
+			return inputs, err
+		}
+		// A gateway that restarted into a login which cannot work would lock the operator out.
+		if err := connection.CheckLogin(oidc.Login(), data); err != nil {
+			return inputs, loop.Stalled(v1alpha1.ReasonSecretInvalid, "Secret %q has %v", oidc.CredentialsSecretRef.Name, err)
+		}
+		inputs.IssuerCA = data[connection.IssuerCAKey]
+	}
+	return inputs, nil
+}
+
+// secret returns the data of a Secret beside the Gateway. Its only obstacle is SecretNotFound.
+func (p *pass) secret(ctx context.Context, ref v1alpha1.LocalReference, field string) (map[string][]byte, error) {
+	secret, err := p.Refs.Secret(ctx, types.NamespacedName{Namespace: p.key.Namespace, Name: ref.Name})
+	if apierrors.IsNotFound(err) {
+		return nil, loop.Waiting(v1alpha1.ReasonSecretNotFound, "Secret %q does not exist; create it, or correct %s", ref.Name, field)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading Secret %q: %w", ref.Name, err)
+	}
+	return secret.Data, nil
+}
+
+// secretNames lists the Secrets whose changes concern a Gateway.
+func secretNames(gateway *v1alpha1.Gateway) []string {
+	var names []string
+	if external := gateway.Spec.External; external != nil && external.CredentialsSecretRef != nil {
+		names = append(names, external.CredentialsSecretRef.Name)
+	}
+	if managed := gateway.Spec.Managed; managed != nil {
+		names = append(names, workload.UserSecretName(types.NamespacedName{Namespace: gateway.Namespace, Name: gateway.Name}))
+		for _, ref := range managed.ImagePullSecrets {
+			names = append(names, ref.Name)
+		}
+		if managed.Database != nil {
+			names = append(names, managed.Database.SecretRef.Name)
+		}
+		if managed.OIDC != nil {
+			names = append(names, managed.OIDC.CredentialsSecretRef.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,60 @@
+package workload
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Objects in a runtime namespace have fixed names, so the operator's rights can be limited to them.
+const (
+	// Name is that of the StatefulSet, its Service, ServiceAccount and RoleBinding, and the ResourceQuota.
+	Name             = "openshell"
+	PodName          = Name + "-0"
+	ContainerName    = "openshell-gateway"
+	ClaimName        = "openshell-data"
+	KeysSecretName   = "openshell-keys"
+	ServerSecretName = "openshell-server-tls"
+	ClientSecretName = "openshell-client-tls"
+
+	configName         = "openshell-config"
+	inputsSecretName   = "openshell-inputs"
+	registrySecretName = "openshell-registry"
+	peerServiceName    = "openshell-peer"
+	sandboxAccountName = "openshell-sandbox"
+	sshPolicyName      = "openshell-sandbox-ssh"
+)
+
+// The gateway's ports.
+const (
+	GRPCPort    = 8080
+	healthPort  = 8081
+	metricsPort = 9090
+)
+
+// NamespaceName is the name of a Gateway's runtime namespace, and of its ClusterRoleBinding. It must never change:
+// a Gateway finds its keys and database by it, also after a restore or a deletion with Retain.
+func NamespaceName(gateway types.NamespacedName) string {
+	readable := strings.ReplaceAll(gateway.Namespace+"-"+gateway.Name, ".", "-")
+	sum := sha256.Sum256([]byte(gateway.String()))
+	return fmt.Sprintf("openshell-%s-%s", strings.TrimRight(readable[:min(len(readable), 40)], "-"), hex.EncodeToString(sum[:5]))
+}
+
+// UserSecretName is the name of the Secret, beside a Gateway, with which its users connect.
+func UserSecretName(gateway types.NamespacedName) string {
+	const suffix = "-openshell-client"
+	if len(gateway.Name) > 253-len(suffix) {
+		return NamespaceName(gateway) + suffix
+	}
+	return gateway.Name + suffix
+}
+
+// Endpoint is the URL of a Gateway's Service.
+func Endpoint(gateway types.NamespacedName) string {
+	return fmt.Sprintf("https://%s:%d", serviceHost(NamespaceName(gateway)), GRPCPort)
+}
+
+func serviceHost(namespace string) string { return Name + "." + namespace + ".svc.cluster.local" }

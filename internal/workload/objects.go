@@ -1,0 +1,121 @@
+package workload
+
+import (
+	"errors"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
+	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
+	networkingv1ac "k8s.io/client-go/applyconfigurations/networking/v1"
+	rbacv1ac "k8s.io/client-go/applyconfigurations/rbac/v1"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+)
+
+const layoutAnnotation = v1alpha1.Group + "/layout"
+
+// NamespaceObject is the runtime namespace, at the strictest Pod Security level that the spec allows.
+func (r Runtime) NamespaceObject() *corev1ac.NamespaceApplyConfiguration {
+	level := "restricted"
+	if r.spec.AllowPrivilegedSandboxes {
+		level = "privileged"
+	}
+	return mark(r, corev1ac.Namespace(r.Namespace)).
+		WithLabels(map[string]string{"pod-security.kubernetes.io/enforce": level}).
+		WithAnnotations(map[string]string{layoutAnnotation: r.layout()})
+}
+
+// layout is what no edit can change. The schema guards it, but not across a deletion with Retain.
+func (r Runtime) layout() string {
+	if r.spec.Database != nil {
+		return fmt.Sprintf("OpenShell %s.x on an external database", r.Dialect())
+	}
+	return fmt.Sprintf("OpenShell %s.x on its own volume", r.Dialect())
+}
+
+// Fits returns nil if the spec can take over what runs in an existing runtime namespace.
+func (r Runtime) Fits(namespace *corev1.Namespace) error {
+	if have := namespace.Annotations[layoutAnnotation]; have != "" && have != r.layout() {
+		return fmt.Errorf("namespace %s holds %s, which cannot become %s", r.Namespace, have, r.layout())
+	}
+	return nil
+}
+
+// ClusterRoleBinding lets the gateway check its supervisors' tokens.
+func (r Runtime) ClusterRoleBinding() *rbacv1ac.ClusterRoleBindingApplyConfiguration {
+	return mark(r, rbacv1ac.ClusterRoleBinding(r.Namespace)).WithRoleRef(r.shippedRole("-cluster")).WithSubjects(r.gatewayAccount())
+}
+
+// Support returns the objects in the runtime namespace that the gateway's pod needs, apart from keys and volume.
+func (r Runtime) Support(inputs Inputs) ([]Object, error) {
+	config, configErr := r.config()
+	secrets, secretsErr := r.inputSecrets(inputs)
+	if err := errors.Join(configErr, secretsErr); err != nil {
+		return nil, err
+	}
+	objects := append(secrets,
+		mark(r, corev1ac.ConfigMap(configName, r.Namespace)).WithData(map[string]string{configKey: config}),
+		mark(r, corev1ac.ServiceAccount(Name, r.Namespace)),
+		mark(r, corev1ac.ServiceAccount(sandboxAccountName, r.Namespace)),
+		mark(r, rbacv1ac.RoleBinding(Name, r.Namespace)).WithRoleRef(r.shippedRole("")).WithSubjects(r.gatewayAccount()),
+		r.service(Name, servicePort("grpc", GRPCPort).WithAppProtocol("grpc"), servicePort("metrics", metricsPort)),
+		r.sshPolicy(),
+	)
+	if r.Dialect() == openshell.Dialect01 {
+		peer := r.service(peerServiceName, servicePort("grpc", GRPCPort))
+		peer.Spec.WithClusterIP(corev1.ClusterIPNone)
+		objects = append(objects, peer)
+	}
+	return objects, nil
+}
+
+// shippedRole refers to a ClusterRole in config/rbac. The operator may bind those without holding their rights.
+func (r Runtime) shippedRole(suffix string) *rbacv1ac.RoleRefApplyConfiguration {
+	return rbacv1ac.RoleRef().WithAPIGroup(rbacv1.GroupName).WithKind("ClusterRole").WithName("openshell-runtime-" + string(r.Dialect()) + suffix)
+}
+
+func (r Runtime) gatewayAccount() *rbacv1ac.SubjectApplyConfiguration {
+	return rbacv1ac.Subject().WithKind(rbacv1.ServiceAccountKind).WithNamespace(r.Namespace).WithName(Name)
+}
+
+func (r Runtime) service(name string, ports ...*corev1ac.ServicePortApplyConfiguration) *corev1ac.ServiceApplyConfiguration {
+	return mark(r, corev1ac.Service(name, r.Namespace)).WithSpec(corev1ac.ServiceSpec().WithSelector(podSelector()).WithPorts(ports...))
+}
+
+func servicePort(name string, port int32) *corev1ac.ServicePortApplyConfiguration {
+	return corev1ac.ServicePort().WithName(name).WithProtocol(corev1.ProtocolTCP).WithPort(port).WithTargetPort(intstr.FromString(name))
+}
+
+// sshPolicy lets only the gateway open connections to sandbox pods.
+func (r Runtime) sshPolicy() Object {
+	return mark(r, networkingv1ac.NetworkPolicy(sshPolicyName, r.Namespace)).WithSpec(networkingv1ac.NetworkPolicySpec().
+		WithPodSelector(metav1ac.LabelSelector().WithMatchLabels(map[string]string{"openshell.ai/managed-by": "openshell"})).
+		WithPolicyTypes(networkingv1.PolicyTypeIngress).
+		WithIngress(networkingv1ac.NetworkPolicyIngressRule().
+			WithFrom(networkingv1ac.NetworkPolicyPeer().WithPodSelector(metav1ac.LabelSelector().WithMatchLabels(podSelector()))).
+			WithPorts(networkingv1ac.NetworkPolicyPort().WithProtocol(corev1.ProtocolTCP).WithPort(intstr.FromInt32(2222)))))
+}
+
+// Quota is the runtime namespace's ResourceQuota. Without spec.managed.quota it limits nothing.
+func (r Runtime) Quota() (*corev1ac.ResourceQuotaApplyConfiguration, error) {
+	hard, err := quantities(r.spec.Quota)
+	return mark(r, corev1ac.ResourceQuota(Name, r.Namespace)).WithSpec(corev1ac.ResourceQuotaSpec().WithHard(hard)), err
+}
+
+func quantities(list v1alpha1.ResourceList) (corev1.ResourceList, error) {
+	parsed := corev1.ResourceList{}
+	for name, text := range list {
+		quantity, err := resource.ParseQuantity(text.String())
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		parsed[name] = quantity
+	}
+	return parsed, nil
+}
