@@ -1,12 +1,8 @@
 package simulator
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"google.golang.org/grpc"
@@ -145,116 +141,6 @@ func checkExec(request *v01pb.ExecSandboxRequest) error {
 		checkEnvironment("environment", request.GetEnvironment()),
 		checkLimit("workdir length", len(request.GetWorkdir()), 4096),
 	)
-}
-
-func (g *gateway) run(e *execution) (exitCode int, err error) {
-	process, release, err := g.startExec(e)
-	if err != nil {
-		return 0, err
-	}
-	defer release()
-	ctx, cancel := context.WithCancelCause(e.stream.Context())
-	defer cancel(nil)
-	go func() {
-		if err := e.feed(process); err != nil {
-			cancel(err)
-		}
-	}()
-	timedOut := make(chan struct{})
-	if timeout := e.request.GetExecutionTimeout().AsDuration(); timeout > 0 {
-		defer g.currentOptions().Clock.AfterFunc(timeout, func() { close(timedOut) }).Stop()
-	}
-	for {
-		select {
-		case chunk, more := <-process.Output():
-			if !more {
-				return process.ExitCode(), nil
-			}
-			if err := e.send(chunk); err != nil {
-				return 0, err
-			}
-		case <-timedOut:
-			return timedOutCode, nil
-		case <-e.relay.done:
-			return 0, errExecCut
-		case <-ctx.Done():
-			return 0, context.Cause(ctx)
-		}
-	}
-}
-
-// startExec also returns what becomes of the process when its client goes: on 0.0.x it stays alive.
-func (g *gateway) startExec(e *execution) (process *workload.Process, release func(), err error) {
-	g.lock()
-	defer g.unlock()
-	if !e.relay.Open() {
-		return nil, nil, errExecCut
-	}
-	sb, request := e.relay.sandbox, e.request
-	command := workload.Command{Env: sb.environment(request.GetEnvironment()), Workdir: request.GetWorkdir(), Login: !request.GetNoLoginShell()}
-	if request.GetTty() {
-		size := terminalSize(request)
-		command.Terminal = &size
-	}
-	if command.Args, err = g.withSocketTable(e.relay, request.GetCommand()); err == nil {
-		process, err = g.host.Start(sb.id(), command)
-	}
-	if err != nil {
-		return nil, nil, status.Errorf(codes.Internal, "failed to execute command: %v", err)
-	}
-	if g.release.legacy {
-		return process, process.Abandon, nil
-	}
-	return process, process.Kill, nil
-}
-
-// withSocketTable points a command that reads the sockets of PID 1 at a stand-in. On 0.0.x that process is the
-// supervisor, which holds one connection for each SSH relay.
-func (g *gateway) withSocketTable(relay *Relay, args []string) ([]string, error) {
-	const table = "/proc/1/net/unix"
-	if !strings.Contains(strings.Join(args, " "), table) {
-		return args, nil
-	}
-	dirs, err := g.host.Dirs(relay.sandbox.id())
-	if err != nil {
-		return nil, err
-	}
-	text := "Num       RefCount Protocol Flags    Type St Inode Path\n"
-	if g.release.legacy && !g.options.WithoutSocketCount {
-		text += "0000000000000000: 00000002 00000000 00010000 0001 01 41000 " + sshSocket + "\n"
-		text += strings.Repeat("0000000000000000: 00000003 00000000 00000000 0001 03 41001 "+sshSocket+"\n", relay.sandbox.sessions())
-	}
-	standIn := filepath.Join(dirs.Run, "sockets-"+relay.id)
-	redirected := make([]string, len(args))
-	for i, arg := range args {
-		redirected[i] = strings.ReplaceAll(arg, table, standIn)
-	}
-	return redirected, os.WriteFile(standIn, []byte(text), 0o600)
-}
-
-func terminalSize(size interface {
-	GetCols() uint32
-	GetRows() uint32
-}) workload.Size {
-	return workload.Size{Columns: cmp.Or(uint16(size.GetCols()), defaultTerminal.Columns), Rows: cmp.Or(uint16(size.GetRows()), defaultTerminal.Rows)}
-}
-
-// feed ignores a failed write, because a process is free to stop reading.
-func (e *execution) feed(process *workload.Process) error {
-	defer process.CloseInput()
-	_, _ = process.Input().Write(e.request.GetStdin())
-	for {
-		input, err := e.receive()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if size := input.GetResize(); size != nil {
-			process.Resize(terminalSize(size))
-		}
-		_, _ = process.Input().Write(input.GetStdin())
-	}
 }
 
 func (e *execution) send(chunk workload.Chunk) error {

@@ -11,7 +11,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/openshell/wire/v01pb"
 )
 
-// checkPolicy refuses what a gateway does. That is little on 0.0.x, which takes a misspelt value and fails open.
+// checkPolicy refuses what a gateway does. 0.0.x takes a misspelt enforcement or access, and fails open.
 func (g *gateway) checkPolicy(policy *v01pb.SandboxPolicy) error {
 	process := policy.GetProcess()
 	if err := firstError(
@@ -68,9 +68,7 @@ func (g *gateway) endpointFault(endpoint *v01pb.NetworkEndpoint) string {
 		return "wildcard host '" + host + "' is too broad"
 	case checkPort("port", ports...) != nil:
 		return "endpoint '" + host + "' needs a port in 1..=65535"
-	case g.release.legacy:
-		return ""
-	case endpoint.GetTls() > v01pb.NetworkTlsMode_NETWORK_TLS_MODE_SKIP:
+	case !g.release.legacy && endpoint.GetTls() > v01pb.NetworkTlsMode_NETWORK_TLS_MODE_SKIP:
 		return "tls must be left out or 'skip'"
 	default:
 		return protocolFault(endpoint)
@@ -87,25 +85,29 @@ func portsOf(endpoint *v01pb.NetworkEndpoint) []uint32 {
 func protocolFault(endpoint *v01pb.NetworkEndpoint) string {
 	// On 0.0.x a misspelt access is kept as text, and counts as set.
 	hasAccess := spelling(endpoint.ProtoReflect(), endpoint.ProtoReflect().Descriptor().Fields().ByName("access")) != ""
-	switch protocol := endpoint.GetProtocol(); protocol {
-	case "", "tcp", "mcp", "json-rpc":
-	case "rest", "websocket", "graphql", "sql":
-		if hasAccess == (len(endpoint.GetRules()) > 0) {
-			return "protocol " + protocol + " needs exactly one of access and rules"
-		}
-	default:
+	protocol, hasRules, hasDenials := endpoint.GetProtocol(), len(endpoint.GetRules()) > 0, len(endpoint.GetDenyRules()) > 0
+	inspected := protocol != "" && protocol != "tcp"
+	allowsKnownMethods := protocol == "mcp" && endpoint.GetMcp().GetAllowAllKnownMcpMethods()
+	switch {
+	case inspected && !slices.Contains([]string{"rest", "websocket", "graphql", "sql", "json-rpc", "mcp"}, protocol):
 		return "unknown protocol '" + protocol + "'"
+	case hasAccess && hasRules:
+		return "rules and access are mutually exclusive"
+	case hasAccess && slices.Contains([]string{"tcp", "json-rpc", "mcp"}, protocol), hasRules && protocol == "tcp":
+		return "protocol " + protocol + " does not take that way to allow requests"
+	case inspected && !hasAccess && !hasRules && !allowsKnownMethods:
+		return "protocol " + protocol + " needs rules or access"
+	case hasDenials && !inspected:
+		return "deny_rules need a protocol that is inspected"
+	default:
+		return ""
 	}
-	return ""
 }
 
 // loadFault is why a sandbox cannot load a policy that the gateway took, or else empty.
 func loadFault(policy *v01pb.SandboxPolicy) string {
 	for name, rule := range policy.GetNetworkPolicies() {
 		for _, endpoint := range rule.GetEndpoints() {
-			if fault := protocolFault(endpoint); fault != "" {
-				return "L7 policy validation failed: " + name + ": " + fault
-			}
 			allowsBadly := slices.ContainsFunc(endpoint.GetRules(), func(rule *commonpb.L7Rule) bool { return ambiguous(rule.GetAllow()) })
 			if allowsBadly || slices.ContainsFunc(endpoint.GetDenyRules(), ambiguous) {
 				return "L7 policy validation failed: " + name + ": matcher cannot specify both 'glob' and 'any'"

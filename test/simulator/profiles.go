@@ -120,7 +120,7 @@ func (g *gateway) UpdateProviderProfiles(_ context.Context, request *v01pb.Updat
 	findings := g.diagnose(item)
 	switch {
 	case old == nil:
-		findings = append(findings, diagnostic(item, "id", "custom provider profile '"+request.GetId()+"' does not exist"))
+		return nil, notFound("provider profile not found")
 	case profile.GetId() != old.GetId():
 		findings = append(findings, diagnostic(item, "id", "the profile's id does not match the one to update"))
 	case expected == 0:
@@ -175,7 +175,7 @@ func (g *gateway) diagnose(item *v01pb.ProviderProfileImportItem) (findings []*c
 		}
 	}
 	for _, endpoint := range profile.GetEndpoints() {
-		if fault := cmp.Or(g.endpointFault(endpoint), protocolFault(endpoint)); fault != "" {
+		if fault := g.endpointFault(endpoint); fault != "" {
 			findings = append(findings, diagnostic(item, "endpoints", fault))
 		}
 	}

@@ -115,6 +115,12 @@ func (s *Simulator) Close() {
 // Address is the host and port, which no restart changes.
 func (s *Simulator) Address() string { return s.gateway.currentOptions().Address }
 
+// Version is the release being played.
+func (s *Simulator) Version() (version string) {
+	s.gateway.do(func() { version = s.gateway.release.name })
+	return version
+}
+
 // Endpoint is the URL to dial.
 func (s *Simulator) Endpoint() string {
 	options := s.gateway.currentOptions()
