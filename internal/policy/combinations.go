@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 )
@@ -47,13 +48,62 @@ func checkInspection(n *node, e openshell.Endpoint, present found) {
 	case "mcp", "json-rpc":
 		present.fail("access", "cannot be combined with protocol: "+e.Protocol+"; write rules")
 	}
-	allowsAll := e.MCP != nil && e.MCP.AllowAllKnownMethods != nil && *e.MCP.AllowAllKnownMethods
 	switch {
-	case e.Access == "" && len(e.Rules) == 0 && !allowsAll:
+	case e.Protocol == "sql" && e.Enforcement == "enforce":
+		present.fail("enforcement", "must be audit, as OpenShell cannot enforce protocol: sql")
+	case e.Access == "" && len(e.Rules) == 0 && !allowsKnownMethods(e):
 		present.fail("protocol", "needs access or rules, to say what is allowed")
 	case e.TLS == "skip":
 		present.warn("tls", "skip leaves encrypted requests uninspected, so no rule applies to them")
-	case e.Enforcement == "" && (e.Access != "full" || len(e.DenyRules) > 0):
+	case e.Enforcement == "" && e.Protocol != "sql" && (e.Access != "full" || len(e.DenyRules) > 0):
 		n.warn("only logs the requests that break its rules; add enforcement: enforce to block them")
+	}
+}
+
+func allowsKnownMethods(e openshell.Endpoint) bool {
+	return e.MCP != nil && e.MCP.AllowAllKnownMethods != nil && *e.MCP.AllowAllKnownMethods
+}
+
+// checkRequest refuses rules that a sandbox could not load, because a failed load cuts all of its egress.
+func checkRequest(n *node, e openshell.Endpoint, r openshell.Request, present found) {
+	if len(present) == 0 {
+		n.fail("is empty; say which requests it matches")
+	}
+	switch e.Protocol {
+	case "mcp", "json-rpc":
+		checkCall(n, e, r, present)
+	case "graphql":
+		if r.OperationType == "" {
+			n.fail("operation_type is missing")
+		}
+	case "rest":
+		for _, key := range []string{"operation_type", "operation_name", "fields", "command"} {
+			present.warn(key, "has no effect with protocol: rest")
+		}
+	}
+	if e.Protocol != "mcp" {
+		present.fail("tool", "needs protocol: mcp")
+		present.fail("params", "needs protocol: mcp")
+	}
+}
+
+func checkCall(n *node, e openshell.Endpoint, r openshell.Request, present found) {
+	for _, key := range []string{"path", "query"} {
+		present.fail(key, "cannot be combined with protocol: "+e.Protocol+"; match the method")
+	}
+	_, namesTool := r.Params["name"]
+	glob := strings.ContainsAny(r.Method, "*?[]{}")
+	switch {
+	case r.Method == "" && !allowsKnownMethods(e):
+		n.fail("method is missing")
+	case e.Protocol == "json-rpc" && glob && r.Method != "*":
+		present.fail("method", "must be * or a whole name")
+	case e.Protocol == "mcp" && glob && !strings.HasPrefix(r.Method, "tools/"):
+		present.fail("method", "must be a whole name, or a glob that begins with tools/")
+	case e.Protocol == "mcp" && namesTool && r.Method != "" && r.Method != "tools/call":
+		present.fail("method", "must be tools/call in a rule that names a tool")
+	case len(r.Params) > 1 || len(r.Params) == 1 && !namesTool:
+		// Only a warning, as a later release may match arguments.
+		present.warn("params", "a 0.0.x sandbox can match only name, and fails to load a policy with more")
 	}
 }

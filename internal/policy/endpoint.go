@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"net/netip"
+	"regexp"
 	"strings"
 
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
@@ -54,10 +55,10 @@ func endpoint(n *node) (e openshell.Endpoint) {
 
 	// What a rule may say depends on the protocol, which can come later in the file.
 	if allowances != nil {
-		e.Rules = listOf(allowRule(e.Protocol))(allowances)
+		e.Rules = listOf(allowRule(e))(allowances)
 	}
 	if denials != nil {
-		e.DenyRules = listOf(request(e.Protocol))(denials)
+		e.DenyRules = listOf(request(e))(denials)
 	}
 	e.JSONRPCMaxBodyBytes = cmp.Or(mcpMaxBody, e.JSONRPCMaxBodyBytes)
 	e.TLS = automaticTLS(e.TLS)
@@ -86,14 +87,18 @@ func withBothPortForms(e openshell.Endpoint) openshell.Endpoint {
 	return e
 }
 
+var wildcards = regexp.MustCompile(`\A(\*\*|\*?([^.*]\*?)*)(\.(\*|[^.*]*))*\z`)
+
 func host(n *node) string {
 	name := text(n)
 	_, notIP := netip.ParseAddr(strings.Trim(name, "[]"))
 	switch {
 	case notIP != nil && strings.ContainsAny(name, ":/ \t\r\n"):
 		n.fail(quote(name) + " must be a host name alone, with no scheme, port or path")
-	case strings.HasPrefix(name, "*") && strings.Count(name, ".") < 2:
+	case strings.Contains(name, "*") && strings.Count(name, ".") < 2:
 		n.fail(quote(name) + " is too wide; a wildcard needs three labels, as in *.example.com")
+	case !wildcards.MatchString(name):
+		n.fail(quote(name) + " has a misplaced wildcard; ** must be the whole first label, and a later * a whole label")
 	}
 	return name
 }

@@ -19,7 +19,7 @@ func FuzzParse(f *testing.F) {
 		testdata("everything.yaml"), testdata("profile.yaml"), aliasBomb(),
 		"\uFEFF---\r\nversion: 1\r\n",
 		withEndpoint("tls: terminate", "ports: [80, 443]"),
-		withEndpoint("protocol: mcp", "rules: [{allow: {tool: {any: [a]}, params: {a: {any: x}, '<<': \"b\\n\"}}}]"),
+		withEndpoint("protocol: mcp", "rules: [{allow: {method: tools/call, tool: {any: [a]}, params: {a: {any: x}, '<<': \"b\\n\"}}}]"),
 		withEndpoint("protocol: mcp", "mcp: {allow_all_known_mcp_methods: true}", "json_rpc: {max_body_bytes: 1}"),
 		"version: 1\nnetwork_middlewares: {m: {middleware: x, endpoints: {include: [a]}, config: {a: [1e-9, -0.0, 1.0, ~, {}]}}}",
 	} {

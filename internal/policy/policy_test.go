@@ -23,7 +23,7 @@ var _ = Describe("A policy file", func() {
 	It("can set every field", func() {
 		p, warnings, err := policy.Parse([]byte(everything))
 		Expect(err).NotTo(HaveOccurred())
-		Expect(warnings).To(BeEmpty())
+		Expect(warnings).To(ConsistOf(MatchError(ContainSubstring("params: a 0.0.x sandbox can match only name"))))
 		Expect(json.Marshal(p)).To(MatchJSON(testdata("everything.json")))
 		Expect(unsetFields(p)).To(BeEmpty())
 	})
@@ -86,6 +86,14 @@ var _ = Describe("A policy file", func() {
 		Entry("a port out of range", withEndpoint("ports: [65536]"), "line 8: "+at+".ports[0]: must be a whole number"),
 		Entry("a URL as host", strings.Replace(withEndpoint(), "api.example", "https://example", 1), "line 6: "+at+`.host: "https://example.com" must be a host name alone`),
 		Entry("a wide wildcard", strings.Replace(withEndpoint(), "api.example.com", `"*.com"`, 1), "line 6: "+at+`.host: "*.com" is too wide`),
+		Entry("a misplaced wildcard", strings.Replace(withEndpoint(), "api.example", "api.ex*", 1), "line 6: "+at+`.host: "api.ex*.com" has a misplaced wildcard`),
+		Entry("enforced SQL", withEndpoint("protocol: sql", "access: full", "enforcement: enforce"), "line 10: "+at+".enforcement: must be audit"),
+		Entry("a tool outside MCP", withEndpoint("protocol: rest", "rules: [{allow: {tool: a}}]"), "line 9: "+at+".rules[0].allow.tool: needs protocol: mcp"),
+		Entry("a tool with no method", withEndpoint("protocol: mcp", "rules: [{allow: {tool: a}}]"), "line 9: "+at+".rules[0].allow: method is missing"),
+		Entry("a tool with another method", withEndpoint("protocol: mcp", "rules: [{allow: {method: ping, tool: a}}]"), "line 9: "+at+".rules[0].allow.method: must be tools/call"),
+		Entry("a glob of MCP methods", withEndpoint("protocol: mcp", "rules: [{allow: {method: 'res*'}}]"), "line 9: "+at+".rules[0].allow.method: must be a whole name"),
+		Entry("a glob of JSON-RPC methods", withEndpoint("protocol: json-rpc", "rules: [{allow: {method: 'a*'}}]"), "line 9: "+at+".rules[0].allow.method: must be * or"),
+		Entry("a path in a JSON-RPC rule", withEndpoint("protocol: json-rpc", "rules: [{allow: {method: a, path: /}}]"), "line 9: "+at+".rules[0].allow.path: cannot be combined"),
 		Entry("a bad range", withEndpoint("allowed_ips: [10.0.0.0/33]"), "line 8: "+at+".allowed_ips[0]: "),
 		Entry("access beside rules", withEndpoint("protocol: rest", "access: full", "rules: [{allow: {method: GET}}]"), "line 9: "+at+".access: cannot be combined with rules"),
 		Entry("a protocol that allows nothing", withEndpoint("protocol: rest"), "line 8: "+at+".protocol: needs access or rules"),
@@ -104,6 +112,12 @@ var _ = Describe("A policy file", func() {
 		Entry("an alias that holds itself", "version: 1\nprocess: &a [*a]\n", "line 2: nested more than 64 deep"),
 	)
 
+	It("takes the wildcards that a sandbox can load", func() {
+		for _, host := range []string{"*.example.com", "**.example.com", "api-*.example.com", "*-api.*.example.com"} {
+			Expect(parsed(strings.Replace(withEndpoint(), "api.example.com", "'"+host+"'", 1)).Rules["api"].Endpoints[0].Host).To(Equal(host))
+		}
+	})
+
 	It("may be exactly 256 KiB", func() {
 		Expect(parsed("version: 1\n" + strings.Repeat("#", policy.MaxSize-11)).Version).To(BeEquivalentTo(1))
 	})
@@ -117,6 +131,8 @@ var _ = Describe("A policy file", func() {
 		Entry("rules without protocol", withEndpoint("rules: [{allow: {method: GET}}]"), "line 8: "+at+".rules: has no effect without protocol"),
 		Entry("rules that are only logged", withEndpoint("protocol: rest", "access: read-only"), "line 6: "+at+": only logs"),
 		Entry("rules on traffic that is not read", withEndpoint("protocol: rest", "access: read-only", "tls: skip"), "line 10: "+at+".tls: skip leaves"),
+		Entry("a restriction of another protocol", withEndpoint("protocol: rest", "enforcement: enforce", "rules: [{allow: {method: POST, operation_type: query}}]"),
+			"line 10: "+at+".rules[0].allow.operation_type: has no effect with protocol: rest"),
 		Entry("a port that ports overrides", withEndpoint("ports: [80]"), "line 7: "+at+".port: has no effect beside ports"),
 		Entry("a rule with no binaries", strings.Replace(withEndpoint(), "{path: /usr/bin/curl}", "", 1), "line 3: network_policies.api: allows nothing"),
 	)

@@ -22,19 +22,19 @@ var (
 	}
 )
 
-func allowRule(protocol string) func(*node) openshell.AllowRule {
+func allowRule(e openshell.Endpoint) func(*node) openshell.AllowRule {
 	return func(n *node) (r openshell.AllowRule) {
-		n.object(fields{"allow": set(&r.Allow, request(protocol))}, "allow")
+		n.object(fields{"allow": set(&r.Allow, request(e))}, "allow")
 		return r
 	}
 }
 
-func request(protocol string) func(*node) openshell.Request {
+func request(e openshell.Endpoint) func(*node) openshell.Request {
 	return func(n *node) (r openshell.Request) {
 		var tool *openshell.Matcher
 		params := map[string]openshell.Matcher{}
 		present := n.object(fields{
-			"method":         set(&r.Method, method(protocol)),
+			"method":         set(&r.Method, method(e.Protocol)),
 			"path":           set(&r.Path, requestPath),
 			"query":          set(&r.Query, mapOf(matcher)),
 			"command":        set(&r.Command, text),
@@ -52,12 +52,7 @@ func request(protocol string) func(*node) openshell.Request {
 		if len(params) > 0 {
 			r.Params = params
 		}
-		switch {
-		case len(present) == 0:
-			n.fail("is empty; say which requests it matches")
-		case protocol == "graphql" && r.OperationType == "":
-			n.fail("operation_type is missing")
-		}
+		checkRequest(n, e, r, present)
 		return r
 	}
 }
