@@ -59,24 +59,25 @@ func onEachGateway(subject string, specs func(*gateway)) bool {
 	if realEndpoint != "" {
 		targets = []string{"a real gateway"}
 	}
-	for _, target := range targets {
-		Describe(subject+" on "+target, Ordered, ContinueOnFailure, func() {
-			g := &gateway{}
-			BeforeAll(func() {
-				if realEndpoint == "" {
-					g.simulate(target)
-				} else {
-					g.config = dial.Config{Endpoint: realEndpoint, TLS: readCerts(os.Getenv("CONFORMANCE_CERTS"))}
-				}
-				g.Client = g.dial(workspace)
-				if _, err := g.CreateWorkspace(ctx); !errors.Is(err, openshell.ErrAlreadyExists) {
-					Expect(err).NotTo(HaveOccurred())
-				}
+	return Describe(subject, func() {
+		for _, target := range targets {
+			Context("on "+target, Ordered, ContinueOnFailure, func() {
+				g := &gateway{}
+				BeforeAll(func() {
+					if realEndpoint == "" {
+						g.simulate(target)
+					} else {
+						g.config = dial.Config{Endpoint: realEndpoint, TLS: readCerts(os.Getenv("CONFORMANCE_CERTS"))}
+					}
+					g.Client = g.dial(workspace)
+					if _, err := g.CreateWorkspace(ctx); !errors.Is(err, openshell.ErrAlreadyExists) {
+						Expect(err).NotTo(HaveOccurred())
+					}
+				})
+				specs(g)
 			})
-			specs(g)
-		})
-	}
-	return true
+		}
+	})
 }
 
 // simulate has everything take a moment, so that no spec passes only because the simulator is instant.

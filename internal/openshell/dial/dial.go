@@ -13,8 +13,8 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/openshell/transport"
-	"github.com/openshell-operator/openshell-operator/internal/openshell/v00"
-	"github.com/openshell-operator/openshell-operator/internal/openshell/v01"
+	v00 "github.com/openshell-operator/openshell-operator/internal/openshell/v00"
+	v01 "github.com/openshell-operator/openshell-operator/internal/openshell/v01"
 )
 
 // Config says where a gateway is and how to log in.

@@ -22,10 +22,11 @@ func TestDial(t *testing.T) {
 }
 
 func inEachDialect(subject string, specs func(version string)) bool {
-	for _, version := range simulator.Versions {
-		Describe(subject+" on "+version, func() { specs(version) })
-	}
-	return true
+	return Describe(subject, func() {
+		for _, version := range simulator.Versions {
+			Context("on "+version, func() { specs(version) })
+		}
+	})
 }
 
 func start(options simulator.Options) *simulator.Simulator {

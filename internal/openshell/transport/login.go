@@ -56,7 +56,10 @@ func explainToken(err error) error {
 		return &failure{openshell.ErrUnreachable, "getting a token: " + stable(err), err}
 	}
 	// The issuer's own description can hold a time, a trace id or the secret.
-	response := cmp.Or(answer.Response, &http.Response{})
+	var response http.Response
+	if answer.Response != nil {
+		response = *answer.Response
+	}
 	text := "the token issuer answered " + cmp.Or(answer.ErrorCode, response.Status)
 	if response.StatusCode >= http.StatusInternalServerError || response.StatusCode == http.StatusTooManyRequests {
 		return &failure{openshell.ErrUnreachable, text, err}
