@@ -72,17 +72,20 @@ func (r *rig) restartSandbox(name string) {
 }
 
 func describeEach(subject string, specs func(*rig)) bool {
-	for _, version := range simulator.Versions {
-		Describe(subject+" on "+version, func() {
-			r := &rig{legacy: strings.HasPrefix(version, "0.0.")}
-			BeforeEach(func() {
-				r.sim = start(simulator.Options{Version: version})
-				r.client = connect(r.sim)
-				spec := openshell.SandboxSpec{Env: map[string]string{"PROMPT_COMMAND": "echo hook-$((6*7))"}}
-				r.dev = must(r.client.CreateSandbox(ctx, openshell.NewSandbox{Name: "dev", Spec: spec})).Ref
+	return Describe(subject, func() {
+		for _, version := range simulator.Versions {
+			Context("on "+version, func() {
+				r := &rig{legacy: strings.HasPrefix(version, "0.0.")}
+				BeforeEach(func() { r.setUp(version) })
+				specs(r)
 			})
-			specs(r)
-		})
-	}
-	return true
+		}
+	})
+}
+
+func (r *rig) setUp(version string) {
+	r.sim = start(simulator.Options{Version: version})
+	r.client = connect(r.sim)
+	spec := openshell.SandboxSpec{Env: map[string]string{"PROMPT_COMMAND": "echo hook-$((6*7))"}}
+	r.dev = must(r.client.CreateSandbox(ctx, openshell.NewSandbox{Name: "dev", Spec: spec})).Ref
 }

@@ -100,7 +100,7 @@ func (c *container) start() (stop func()) {
 		if len(ended) > 0 {
 			return nil, StopTrying("it did not start").Wrap(<-ended)
 		}
-		return http.Get("http://" + c.health + "/readyz") //nolint:bodyclose // It has no body.
+		return http.Get("http://" + c.health + "/readyz")
 	}).Should(HaveHTTPStatus(http.StatusOK))
 	stop = sync.OnceFunc(func() {
 		cancel()
