@@ -71,7 +71,7 @@ func (r *rig) restartSandbox(name string) {
 	Expect(r.client.StartSandbox(ctx, name)).To(Succeed())
 }
 
-func describeEach(subject string, specs func(*rig)) bool {
+func describeEach(subject string, specs func(*rig)) bool { //nolint:unparam // The result lets it stand at the top level.
 	return Describe(subject, func() {
 		for _, version := range simulator.Versions {
 			Context("on "+version, func() {
