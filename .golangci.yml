@@ -42,7 +42,7 @@ linters:
       require-explanation: true
       require-specific: true
     staticcheck:
-      dot-import-whitelist: [github.com/onsi/ginkgo/v2, github.com/onsi/gomega, github.com/onsi/gomega/gstruct]
+      dot-import-whitelist: [github.com/onsi/ginkgo/v2, github.com/onsi/gomega, github.com/onsi/gomega/gstruct, github.com/openshell-operator/openshell-operator/test/testbed]
   exclusions:
     presets: [std-error-handling]
 

@@ -49,6 +49,7 @@ rules:
   - openshell-operator.dev
   resources:
   - gateways/status
+  - sandboxes/status
   verbs:
   - patch
 - apiGroups:
@@ -57,6 +58,10 @@ rules:
   - sandboxes
   verbs:
   - delete
+  - get
+  - list
+  - patch
+  - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 )
@@ -56,6 +58,16 @@ func (c *Cluster) ID(ctx context.Context) (string, error) {
 	}
 	c.last = id
 	return id, nil
+}
+
+// OnNewID wakes every resource of list's kind when the ConfigMap changes.
+func (c *Cluster) OnNewID(list client.ObjectList) handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) []reconcile.Request {
+		if changed.GetNamespace() != c.Namespace || changed.GetName() != ClusterConfigMap {
+			return nil
+		}
+		return refs.All(ctx, c.Client, list)
+	})
 }
 
 // create starts from the UID of kube-system, so that a reinstall finds the same id.

@@ -31,9 +31,14 @@ func List(ctx context.Context, cache client.Reader, into client.ObjectList, inde
 
 // Requests returns a request for each resource of list's kind that refers to target.
 func Requests(ctx context.Context, cache client.Reader, list client.ObjectList, index string, target types.NamespacedName) []reconcile.Request {
+	return All(ctx, cache, list, client.InNamespace(target.Namespace), client.MatchingFields{index: target.Name})
+}
+
+// All returns a request for each resource of list's kind that the options select.
+func All(ctx context.Context, cache client.Reader, list client.ObjectList, options ...client.ListOption) []reconcile.Request {
 	var requests []reconcile.Request
 	list = list.DeepCopyObject().(client.ObjectList)
-	err := List(ctx, cache, list, index, target)
+	err := cache.List(ctx, list, append(options, client.UnsafeDisableDeepCopy)...)
 	if err == nil {
 		err = meta.EachListItem(list, func(item runtime.Object) error {
 			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(item.(client.Object))})
@@ -41,7 +46,7 @@ func Requests(ctx context.Context, cache client.Reader, list client.ObjectList, 
 		})
 	}
 	if err != nil && ctx.Err() == nil {
-		log.FromContext(ctx).Error(err, "Cannot find what refers to an object", "index", index, "object", target)
+		log.FromContext(ctx).Error(err, "Cannot list the resources to wake")
 	}
 	return requests
 }

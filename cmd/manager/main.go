@@ -1,0 +1,59 @@
+// Command manager runs the operator.
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+
+	"github.com/openshell-operator/openshell-operator/internal/operator"
+)
+
+func main() {
+	var options operator.Options
+	var logging zap.Options
+	flag.StringVar(&options.Manager.Metrics.BindAddress, "metrics-bind-address", "0", "Address of the Prometheus metrics, such as :8080. 0 turns them off.")
+	flag.StringVar(&options.Manager.HealthProbeBindAddress, "health-probe-bind-address", ":8081", "Address of /healthz and /readyz. 0 turns them off.")
+	flag.StringVar(&options.Manager.PprofBindAddress, "pprof-bind-address", "0", "Address of Go's profiler, such as 127.0.0.1:6060. 0 turns it off.")
+	flag.BoolVar(&options.Manager.LeaderElection, "leader-elect", false, "Hold a lease, so that only one replica acts.")
+	flag.StringVar(&options.Namespace, "namespace", cmp.Or(os.Getenv("POD_NAMESPACE"), operator.DefaultNamespace), "The operator's own namespace. $POD_NAMESPACE sets the default.")
+	flag.Func("watch-namespaces", "Act only in these `namespaces`, separated by commas. The default is all.", func(list string) error {
+		for _, namespace := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' }) {
+			if len(validation.IsDNS1123Label(namespace)) > 0 {
+				return fmt.Errorf("%q is not the name of a namespace", namespace)
+			}
+			options.WatchNamespaces = append(options.WatchNamespaces, namespace)
+		}
+		return nil
+	})
+	logging.BindFlags(flag.CommandLine)
+	flag.Parse()
+
+	logger := zap.New(zap.UseFlagOptions(&logging))
+	log.SetLogger(logger)
+	klog.SetLogger(logger)
+	if err := run(options); err != nil {
+		fmt.Fprintln(os.Stderr, "manager:", err)
+		os.Exit(1)
+	}
+}
+
+func run(options operator.Options) error {
+	if flag.NArg() > 0 {
+		return fmt.Errorf("unexpected argument %q; see --help", flag.Arg(0))
+	}
+	cluster, err := config.GetConfig()
+	if err != nil {
+		return fmt.Errorf("finding the cluster; set --kubeconfig or $KUBECONFIG: %w", err)
+	}
+	return operator.Run(signals.SetupSignalHandler(), cluster, options)
+}

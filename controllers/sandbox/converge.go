@@ -1,0 +1,90 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/connection"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+)
+
+func (p *pass) converge(ctx context.Context) (err error) {
+	if p.gateway, err = ownership.GatewayOf(ctx, p.Client, p.sandbox); err != nil {
+		return err
+	}
+	linkErr := p.connect(connection.ForWork)
+	if errors.Is(linkErr, connection.ErrUndecided) {
+		return linkErr
+	}
+	if err := p.register(ctx, linkErr == nil); err != nil {
+		return err
+	}
+	if linkErr != nil {
+		return linkErr
+	}
+
+	err = p.observe(ctx)
+	if err == nil && !p.sandbox.Spec.Suspend {
+		err = p.act(ctx)
+	}
+	return p.standBy(err)
+}
+
+func (p *pass) connect(purpose connection.Purpose) (err error) {
+	if p.remote, err = p.Pool.For(p.sandbox.GatewayName(), p.gateway, purpose); err != nil {
+		p.memory.unfollow()
+	}
+	return err
+}
+
+// register sets the owner and the finalizer in one write. A Sandbox that has never reached its gateway has nothing
+// to clean up, so it gets no finalizer and can be deleted at once.
+func (p *pass) register(ctx context.Context, connected bool) (err error) {
+	owners := p.sandbox.OwnerReferences
+	if p.gateway != nil {
+		if owners, err = ownership.References(ctx, p.Live, p.sandbox, p.gateway); err != nil {
+			return err
+		}
+	}
+	return p.store.EditMetadata(ctx, p.sandbox, func() {
+		p.sandbox.OwnerReferences = owners
+		if connected || p.sandbox.Status.ID != "" {
+			controllerutil.AddFinalizer(p.sandbox, v1alpha1.Finalizer)
+		}
+	})
+}
+
+// act takes the one step that brings the real sandbox closer to the spec.
+func (p *pass) act(ctx context.Context) error {
+	if p.actual == nil {
+		return p.create(ctx)
+	}
+	if reason, wanted := p.stopWanted(); wanted {
+		return p.stop(reason)
+	}
+	if p.recreationWanted() != "" {
+		return p.recreate(ctx)
+	}
+	return p.start(ctx)
+}
+
+// standBy looks after the sessions of a sandbox that no act is draining. It passes on the outcome of the pass.
+func (p *pass) standBy(outcome error) error {
+	// After a failure it is not known what is wanted, and calling a drain off would renew its grace period.
+	if _, decided := errors.AsType[*loop.Obstacle](outcome); outcome != nil && !decided || !p.observed || p.draining {
+		return outcome
+	}
+	if p.gateway.Status.Rollout != nil {
+		p.drainForRollout()
+		return outcome
+	}
+	p.endDrain()
+	if !p.reading.Known && p.running() && !p.sandbox.Spec.Suspend {
+		p.alarm.By(p.memory.follower.Verify())
+	}
+	return outcome
+}

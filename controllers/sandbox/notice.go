@@ -1,0 +1,107 @@
+package sandbox
+
+import (
+	"context"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/clock"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/drain"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/session"
+)
+
+// notice is one attempt to warn a sandbox's terminals.
+type notice struct {
+	reason          v1alpha1.Disruption
+	reminder        bool
+	start, deadline time.Time
+	message         string
+	result          v1alpha1.NoticeResult
+	failure         error
+}
+
+// warn writes the notice off the worker. The grace period starts when the exec has its turn, not when it is queued.
+func (p *pass) warn(record *v1alpha1.DrainStatus, step drain.Step, timeout time.Duration) {
+	attempt := notice{reason: record.Reason, reminder: step == drain.Remind, result: v1alpha1.NoticeDisabled}
+	if record.StartTime != nil {
+		attempt.start = record.StartTime.Time
+	}
+	if !p.hooked() {
+		attempt.word(p.Clock, p.gateway.Name, timeout)
+		p.recordNotice(record, attempt)
+		p.alarm.By(p.now)
+		return
+	}
+
+	follower, now, gateway := p.memory.follower, p.Clock, p.gateway.Name
+	p.memory.notice.Start(p.lifetime, p.wake(), func(context.Context) notice {
+		attempt.result = v1alpha1.NoticeSent
+		attempt.failure = follower.Run(func() session.Script {
+			attempt.word(now, gateway, timeout)
+			return drain.Announce(attempt.message)
+		})
+		if attempt.failure != nil {
+			attempt.result = v1alpha1.NoticeFailed
+		}
+		return attempt
+	})
+}
+
+func (n *notice) word(c clock.PassiveClock, gateway string, timeout time.Duration) {
+	now := drain.WholeSecond(c.Now())
+	if n.start.IsZero() {
+		n.start = now
+	}
+	n.deadline = drain.Deadline(n.start, timeout)
+	n.message = drain.Message(n.reason, gateway, n.deadline, now)
+}
+
+// collectNotice records an attempt that has ended. One that never had its turn was no attempt.
+func (p *pass) collectNotice(record *v1alpha1.DrainStatus) {
+	if attempt, ended := p.memory.notice.Collect(); ended && attempt.message != "" && sameAct(attempt.reason, record.Reason) {
+		p.recordNotice(record, attempt)
+	}
+}
+
+func (p *pass) recordNotice(record *v1alpha1.DrainStatus, attempt notice) {
+	record.StartTime, record.Deadline = new(metav1.NewTime(attempt.start)), new(metav1.NewTime(attempt.deadline))
+	record.Message, record.Notice, record.Reminded = attempt.message, attempt.result, attempt.reminder
+	if attempt.failure != nil {
+		p.store.Warn(p.sandbox, v1alpha1.EventDraining, attempt.message+" (Terminals were not told: "+attempt.failure.Error()+")")
+	} else if !attempt.reminder {
+		p.store.Tell(p.sandbox, v1alpha1.EventDraining, attempt.message)
+	}
+}
+
+// hooked reports whether the sandbox's shells follow the notice file, and are meant to.
+func (p *pass) hooked() bool {
+	_, hooked := drain.WithoutHook(p.actual.Spec.Env[drain.HookVariable])
+	return hooked && warnsTerminals(p.sandbox)
+}
+
+// endDrain drops the record of a drain that is over or no longer wanted, once its notice has been taken back.
+func (p *pass) endDrain() {
+	status := &p.sandbox.Status
+	record := status.Drain
+	if record == nil || p.memory.notice.Running() || p.actual == nil && drainedForRecreation(status) {
+		return
+	}
+	p.collectNotice(record)
+	if record.Notice == v1alpha1.NoticeSent && p.actual != nil && p.actual.Phase == openshell.PhaseProvisioning {
+		return // its supervisor is still finding a gateway that has restarted
+	}
+
+	status.Drain, p.memory.drainSince = nil, time.Time{}
+	script := drain.Retire
+	if record.StartTime != nil && !record.Complete && p.running() {
+		script = drain.CallOff
+		p.store.Tell(p.sandbox, v1alpha1.EventDrainCalledOff, string(record.Reason)+" is no longer wanted, so its drain is called off")
+	}
+	if record.StartTime != nil && p.running() && p.hooked() {
+		follower := p.memory.follower
+		p.memory.notice.Start(p.lifetime, p.wake(), func(context.Context) notice { return notice{failure: follower.Run(script)} })
+	}
+}

@@ -1,0 +1,94 @@
+// Package operator puts the controllers together in one manager.
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/controllers/gateway"
+	"github.com/openshell-operator/openshell-operator/controllers/sandbox"
+	"github.com/openshell-operator/openshell-operator/internal/connection"
+	"github.com/openshell-operator/openshell-operator/internal/openshell/dial"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/refs"
+)
+
+// DefaultNamespace is where the shipped manifests put the operator.
+const DefaultNamespace = "openshell-operator-system"
+
+// Options configures the operator.
+type Options struct {
+	// Manager is passed on, with its scheme, cache and lease filled in.
+	Manager manager.Options
+	// Namespace is the operator's own: it holds the lease, the cluster's id and the copies of credentials.
+	Namespace string
+	// WatchNamespaces limits the operator to the resources of these namespaces. Empty means all.
+	WatchNamespaces []string
+
+	// Clock and Dial are real unless a test sets them.
+	Clock clock.WithDelayedExecution
+	Dial  connection.Dialer
+}
+
+// Run runs the operator until ctx ends or the lease is lost.
+func Run(ctx context.Context, config *rest.Config, options Options) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	options.Namespace = cmp.Or(options.Namespace, DefaultNamespace)
+	if options.Clock == nil {
+		options.Clock = clock.RealClock{}
+	}
+	if options.Dial == nil {
+		options.Dial = dial.Dial
+	}
+
+	mgr, err := newManager(config, options)
+	if err != nil {
+		return fmt.Errorf("connecting to Kubernetes: %w", err)
+	}
+	if err := addControllers(ctx, mgr, options); err != nil {
+		return fmt.Errorf("setting up the controllers (if the CRDs are missing, run kubectl apply -k config/crd): %w", err)
+	}
+	return mgr.Start(ctx)
+}
+
+func newManager(config *rest.Config, options Options) (manager.Manager, error) {
+	settings := options.Manager
+	settings.Scheme = runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(settings.Scheme), v1alpha1.AddToScheme(settings.Scheme)); err != nil {
+		return nil, err
+	}
+	settings.Cache = cacheOptions(options)
+	settings.LeaderElectionID, settings.LeaderElectionNamespace = "openshell-operator", options.Namespace
+	settings.LeaderElectionReleaseOnCancel = true
+
+	// The warning on deleting a Sandbox is for people, and a Gateway's teardown would log it for each.
+	config = rest.CopyConfig(config)
+	config.WarningHandlerWithContext = rest.NoWarnings{}
+	mgr, err := manager.New(config, settings)
+	if err != nil {
+		return nil, err
+	}
+	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("cache", cacheSynced(mgr)))
+}
+
+func addControllers(ctx context.Context, mgr manager.Manager, options Options) error {
+	cached, live := mgr.GetClient(), mgr.GetAPIReader()
+	reader := refs.NewReader(cached, live)
+	pool := connection.NewPool(options.Dial, options.Clock)
+	cluster := &ownership.Cluster{Client: cached, Live: live, Refs: reader, Namespace: options.Namespace}
+
+	gateways := &gateway.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
+	sandboxes := &sandbox.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
+	return cmp.Or(mgr.Add(pool), sandboxes.SetupWithManager(ctx, mgr), gateways.SetupWithManager(ctx, mgr))
+}

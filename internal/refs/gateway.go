@@ -1,0 +1,20 @@
+package refs
+
+import (
+	"maps"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+)
+
+// GatewayNews passes the changes to a Gateway that its children act on. Its counts change far more often.
+func GatewayNews() predicate.Predicate {
+	return predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		was, is := e.ObjectOld.(*v1alpha1.Gateway), e.ObjectNew.(*v1alpha1.Gateway)
+		return was.UID != is.UID || was.Generation != is.Generation || !maps.Equal(was.Annotations, is.Annotations) ||
+			!equality.Semantic.DeepEqual(was.Status.Rollout, is.Status.Rollout)
+	}}
+}
