@@ -1,0 +1,135 @@
+package command
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/lifecycle"
+)
+
+// act is what delete, stop and start share.
+type act struct {
+	lifecycle.Actor
+	output string
+}
+
+func (p *plugin) newAct(cmd *cobra.Command, asks bool) *act {
+	a := &act{Actor: lifecycle.Actor{Streams: p.streams}}
+	if asks {
+		cmd.Flags().BoolVarP(&a.Yes, "yes", "y", false, "Do not ask; sessions still get their drain")
+	}
+	cmd.Flags().BoolVar(&a.Wait, "wait", true, "Show the progress until it is done")
+	cmd.Flags().DurationVar(&a.Timeout, "timeout", 0, "How long to wait; 0 is for ever")
+	cmd.Flags().StringVarP(&a.output, "output", "o", "", "name prints the resource's name alone")
+	completeFlag(cmd, "output", "name")
+	cmd.GroupID = groupManage
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if err = oneOf(cmd, a.output, "name"); err == nil {
+			a.Cluster, err = p.cluster()
+		}
+		return err
+	}
+	return a
+}
+
+func (a *act) report(k kind, name, done, begun string) {
+	outcome := " " + done
+	switch {
+	case a.output == "name":
+		outcome = ""
+	case !a.Wait:
+		outcome = " " + begun
+	}
+	fmt.Fprintf(a.Streams.Out, "%s.%s/%s%s\n", k, v1alpha1.Group, name, outcome)
+}
+
+func (p *plugin) delete() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "delete (NAME | gateway/NAME)",
+		Short: "Delete a sandbox or a gateway, after a drain",
+		Long: `List the live sessions that a deletion would end, ask, delete, and show the drain's progress.
+
+With no terminal and no --yes, it refuses if there are sessions, or if their number is unknown.`,
+		Example: `  kubectl openshell delete dev
+  kubectl openshell delete gateway/main --yes`,
+		Args:              arguments(1, 2),
+		ValidArgsFunction: p.completeName(kindSandbox, kindGateway),
+	}
+	a := p.newAct(cmd, true)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 2 && kinds[args[0]] == "" {
+			return usageError(cmd, "delete takes one sandbox or gateway at a time")
+		}
+		k, name, err := parseName(kindSandbox, strings.Join(args, "/"))
+		if err != nil {
+			return err
+		}
+		if err := a.delete(cmd.Context(), k, name); err != nil {
+			return err
+		}
+		a.report(k, name, "deleted", "is being deleted")
+		return nil
+	}
+	return cmd
+}
+
+func (a *act) delete(ctx context.Context, k kind, name string) error {
+	if k == kindGateway {
+		gateway, err := a.Cluster.Gateway(ctx, name)
+		if err != nil {
+			return err
+		}
+		return a.DeleteGateway(ctx, gateway)
+	}
+	sandbox, err := a.Cluster.Sandbox(ctx, name)
+	if err != nil {
+		return err
+	}
+	return a.DeleteSandbox(ctx, sandbox)
+}
+
+func (p *plugin) stop() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "stop NAME",
+		Short: "Stop a sandbox, after a drain",
+		Long: `List the live sessions that a stop would end, ask, set spec.state, and show the drain's progress.
+The sandbox keeps its id and its /sandbox directory.
+
+With no terminal and no --yes, it refuses if there are sessions, or if their number is unknown.`,
+		Example: "  kubectl openshell stop dev",
+	}
+	return p.changeState(cmd, p.newAct(cmd, true), lifecycle.Actor.Stop, "stopped", "is being stopped")
+}
+
+func (p *plugin) start() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "start NAME",
+		Short:   "Start a stopped sandbox, or call off a stop",
+		Example: "  kubectl openshell start dev",
+	}
+	return p.changeState(cmd, p.newAct(cmd, false), lifecycle.Actor.Start, "started", "is being started")
+}
+
+func (p *plugin) changeState(cmd *cobra.Command, a *act, change func(lifecycle.Actor, context.Context, *v1alpha1.Sandbox) error, done, begun string) *cobra.Command {
+	cmd.Args, cmd.ValidArgsFunction = arguments(1, 1), p.completeName(kindSandbox)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		name, err := nameOf(kindSandbox, args[0])
+		if err != nil {
+			return err
+		}
+		sandbox, err := a.Cluster.Sandbox(cmd.Context(), name)
+		if err != nil {
+			return err
+		}
+		if err := change(a.Actor, cmd.Context(), sandbox); err != nil {
+			return err
+		}
+		a.report(kindSandbox, name, done, begun)
+		return nil
+	}
+	return cmd
+}

@@ -1,0 +1,119 @@
+package doctor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
+)
+
+// patience is how long the operator may take over something before it counts as stuck. A stop alone can take 30 s.
+const patience = 2 * time.Minute
+
+type resource struct {
+	kind, shortName string
+	cluster.Resource
+	suspended bool
+}
+
+func subjectOf(kind string, object metav1.Object) string {
+	return fmt.Sprintf("%s %s/%s", kind, object.GetNamespace(), object.GetName())
+}
+
+func (r resource) kubectl(verb string) string {
+	return fmt.Sprintf("kubectl -n %s %s %s %s", r.GetNamespace(), verb, r.shortName, r.GetName())
+}
+
+// conditions repeats what the operator reports of living resources.
+func conditions(found *findings, resources []resource) {
+	for _, r := range resources {
+		subject, obstacle := subjectOf(r.kind, r), cluster.Obstacle(r)
+		switch {
+		case r.GetDeletionTimestamp() != nil || obstacle == nil:
+		case r.Progress().ObservedGeneration < 0 && time.Since(r.GetCreationTimestamp().Time) > patience:
+			found.add(Problem, subject, "check that the operator is running, and that it watches namespace "+r.GetNamespace(), "the operator has never looked at it")
+		case obstacle.Type == v1alpha1.ConditionStalled:
+			found.add(Problem, subject, fixFor(r, obstacle), "%s: %s", obstacle.Reason, obstacle.Message)
+		case r.kind == "gateway" && obstacle.Reason == v1alpha1.ReasonGatewayUnreachable,
+			obstacle.Reason == v1alpha1.ReasonGatewayNotFound, obstacle.Reason == v1alpha1.ReasonSecretNotFound:
+			found.add(Problem, subject, fixFor(r, obstacle), "%s: %s", obstacle.Reason, obstacle.Message)
+		case obstacle.Reason == v1alpha1.ReasonGatewayUnreachable, cluster.Holds(r, v1alpha1.ConditionDraining) != nil:
+			// Its Gateway has the finding, and a drain is no fault.
+		default:
+			found.add(Warning, subject, fixFor(r, obstacle), "%s: %s", obstacle.Reason, obstacle.Message)
+		}
+	}
+}
+
+func fixFor(r resource, obstacle *metav1.Condition) string {
+	switch {
+	case obstacle.Reason == v1alpha1.ReasonGatewayUnreachable:
+		return "start the gateway, or correct its endpoint with: " + r.kubectl("edit")
+	case obstacle.Reason == v1alpha1.ReasonGatewayNotFound:
+		return "create that Gateway, or delete this resource with: " + r.kubectl("delete")
+	case obstacle.Type == v1alpha1.ConditionStalled, obstacle.Reason == v1alpha1.ReasonSecretNotFound:
+		return "do as the message says, and it clears by itself; its Events are in: " + r.kubectl("describe")
+	default:
+		return "this should pass by itself; if it does not, see: " + r.kubectl("describe")
+	}
+}
+
+// finalizers finds deletions that will not end by themselves. One that waits for a drain will.
+func finalizers(found *findings, resources []resource, sandboxes []v1alpha1.Sandbox) {
+	before := len(*found)
+	for _, r := range resources {
+		if r.GetDeletionTimestamp() == nil {
+			continue
+		}
+		why, fix := holdUp(r, lastDeadline(r, sandboxes))
+		if why != "" {
+			found.add(Problem, subjectOf(r.kind, r), fix, "its deletion, begun %s ago, is stuck: %s", duration.HumanDuration(time.Since(r.GetDeletionTimestamp().Time)), why)
+		}
+	}
+	if len(*found) == before {
+		found.add(OK, "finalizers", "", "no deletion is stuck")
+	}
+}
+
+func holdUp(r resource, deadline time.Time) (why, fix string) {
+	abandon := "leave the remote side behind with: " + ownership.AbandonCommand(r.shortName, r)
+	obstacle, overdue := cluster.Obstacle(r), time.Since(deadline) > patience
+	switch ours := slices.Contains(r.GetFinalizers(), v1alpha1.Finalizer); {
+	case !ours && overdue:
+		return "it is held by " + strings.Join(r.GetFinalizers(), ", "), "the operator is done with it; look to the controller behind that finalizer"
+	case !ours:
+		return "", ""
+	case r.suspended:
+		return "spec.suspend is set", r.kubectl("patch") + ` --type merge -p '{"spec":{"suspend":false}}'`
+	case obstacle != nil && obstacle.Reason == v1alpha1.ReasonSandboxesRemain:
+		return obstacle.Message, "take one of the two ways out that the message names"
+	case obstacle != nil && (obstacle.Type == v1alpha1.ConditionStalled || obstacle.Reason == v1alpha1.ReasonGatewayUnreachable):
+		return obstacle.Message, "bring the gateway back within the operator's reach, or " + abandon
+	case overdue:
+		return "the operator has not finished it", "check that the operator is running; if it is, " + abandon
+	default:
+		return "", ""
+	}
+}
+
+// lastDeadline is the time from which nothing should hold a deletion any more.
+func lastDeadline(r resource, sandboxes []v1alpha1.Sandbox) time.Time {
+	last := r.GetDeletionTimestamp().Time
+	for i := range sandboxes {
+		sandbox := &sandboxes[i]
+		// A Provider may wait for any Sandbox of its namespace.
+		waitsFor := sandbox.UID == r.GetUID() || sandbox.Namespace == r.GetNamespace() &&
+			(r.kind == "provider" || r.kind == "gateway" && sandbox.GatewayName() == r.GetName())
+		if drain := sandbox.Status.Drain; waitsFor && drain != nil && drain.Deadline != nil && drain.Deadline.After(last) {
+			last = drain.Deadline.Time
+		}
+	}
+	return last
+}

@@ -1,0 +1,42 @@
+// Package reach leads from a resource's name to its gateway and its sandbox, and says why when it cannot.
+package reach
+
+import (
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+)
+
+// Final is a reason why a sandbox cannot be reached that waiting will not change.
+type Final struct{ error }
+
+func final(format string, args ...any) error { return Final{fmt.Errorf(format, args...)} }
+
+// IsFinal reports whether an error is Final.
+func IsFinal(err error) bool { return errors.As(err, &Final{}) }
+
+// notYet is a reason that should pass by itself.
+type notYet struct{ error }
+
+func waiting(format string, args ...any) error { return notYet{fmt.Errorf(format, args...)} }
+
+// passing reports whether an error is worth waiting out although nothing has worked yet.
+func passing(err error) bool {
+	return errors.As(err, &notYet{}) || errors.Is(err, openshell.ErrUnreachable) || errors.Is(err, openshell.ErrPrecondition)
+}
+
+// errGone means that the gateway no longer has the sandbox with the id on record.
+var errGone = errors.New("the sandbox is gone from its gateway")
+
+// AboutSandbox reports whether an error tells of the sandbox's own state, rather than of the way to it.
+func AboutSandbox(err error) bool { return IsFinal(err) || errors.As(err, &notYet{}) }
+
+var errNoPortForward = errors.New("the gateway is inside the cluster, and you may not port-forward to it")
+
+// LacksRight reports whether an error is a missing Kubernetes right.
+func LacksRight(err error) bool {
+	return apierrors.IsForbidden(err) || errors.Is(err, errNoPortForward)
+}

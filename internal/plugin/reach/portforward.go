@@ -1,0 +1,112 @@
+package reach
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/portforward"
+	"k8s.io/client-go/transport/spdy"
+	"k8s.io/streaming/pkg/httpstream"
+)
+
+// portForward connects to a pod of a Service through the API server. It opens no local port for others to find.
+func (r Router) portForward(ctx context.Context, service servicePort) (net.Conn, error) {
+	pod, port, err := r.backend(ctx, service)
+	var conn net.Conn
+	if err == nil {
+		conn, err = dialPod(ctx, r.Cluster.Config, pod, port)
+	}
+	if apierrors.IsForbidden(err) {
+		return nil, unroutable{fmt.Errorf("%w; ask for a role in namespace %q with get on services, list on pods and create on pods/portforward",
+			errNoPortForward, service.Namespace)}
+	}
+	return conn, err
+}
+
+func dialPod(ctx context.Context, config *rest.Config, pod *corev1.Pod, port int32) (net.Conn, error) {
+	dialer, err := podDialer(config, pod)
+	if err != nil {
+		return nil, err
+	}
+	// The dialer takes no context, and its streams have no deadlines. A pipe supplies both.
+	near, far := net.Pipe()
+	opened := make(chan error, 1)
+	go func() {
+		defer far.Close()
+		session, _, err := dialer.Dial(portforward.PortForwardProtocolV1Name)
+		if err != nil {
+			opened <- err
+			return
+		}
+		defer session.Close()
+		data, failures, err := openStreams(session, port)
+		if opened <- err; err != nil {
+			return
+		}
+		ended := make(chan struct{}, 3)
+		go func() { _, _ = io.Copy(far, data); ended <- struct{}{} }()
+		go func() { _, _ = io.Copy(data, far); ended <- struct{}{} }()
+		go func() {
+			if n, _ := io.Copy(io.Discard, failures); n > 0 {
+				ended <- struct{}{}
+			}
+		}()
+		<-ended
+	}()
+	select {
+	case err = <-opened:
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	if err != nil {
+		near.Close()
+		return nil, fmt.Errorf("port-forwarding to pod %s/%s: %w", pod.Namespace, pod.Name, err)
+	}
+	return near, nil
+}
+
+// podDialer tries WebSockets and then SPDY, as kubectl does.
+func podDialer(config *rest.Config, pod *corev1.Pod) (httpstream.Dialer, error) {
+	server, _, err := rest.DefaultServerUrlFor(config)
+	if err != nil {
+		return nil, err
+	}
+	url := server.JoinPath("/api/v1/namespaces", pod.Namespace, "pods", pod.Name, "portforward")
+	websocket, err := portforward.NewSPDYOverWebsocketDialerForStreaming(url, config)
+	if err != nil {
+		return nil, err
+	}
+	transport, upgrader, err := spdy.RoundTripperFor(config)
+	if err != nil {
+		return nil, err
+	}
+	legacy := spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: transport}, http.MethodPost, url)
+	return portforward.NewFallbackDialerForStreaming(websocket, legacy, func(err error) bool {
+		return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err)
+	}), nil
+}
+
+func openStreams(session httpstream.Connection, port int32) (data, failures httpstream.Stream, err error) {
+	open := func(streamType string) (httpstream.Stream, error) {
+		headers := http.Header{}
+		headers.Set(corev1.StreamType, streamType)
+		headers.Set(corev1.PortHeader, strconv.Itoa(int(port)))
+		headers.Set(corev1.PortForwardRequestIDHeader, "0")
+		return session.CreateStream(headers)
+	}
+	if failures, err = open(corev1.StreamTypeError); err != nil {
+		return nil, nil, err
+	}
+	if err := failures.Close(); err != nil {
+		return nil, nil, err
+	}
+	data, err = open(corev1.StreamTypeData)
+	return data, failures, err
+}

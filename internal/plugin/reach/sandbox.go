@@ -1,0 +1,150 @@
+package reach
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
+)
+
+const retryInterval = time.Second
+
+// Sandbox follows one Sandbox resource, and the way to what it stands for. It is safe for concurrent use.
+type Sandbox struct {
+	Name   string
+	first  *v1alpha1.Sandbox
+	mirror *cluster.Mirror[*v1alpha1.Sandbox]
+	line   line
+}
+
+// Found is a sandbox that has the id on record, and a client of its gateway.
+type Found struct {
+	*openshell.Sandbox
+	Client openshell.Client
+}
+
+// Follow follows a Sandbox of the chosen namespace until ctx ends.
+func (r Router) Follow(ctx context.Context, name string) (*Sandbox, error) {
+	resource, err := r.Cluster.Sandbox(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	mirror, err := r.Cluster.Sandboxes(ctx, resource.Namespace, cluster.Named(name))
+	if err != nil {
+		return nil, err
+	}
+	gateway := types.NamespacedName{Namespace: resource.Namespace, Name: resource.GatewayName()}
+	return &Sandbox{Name: name, first: resource, mirror: mirror, line: line{router: r, gateway: gateway}}, nil
+}
+
+// Resource returns the resource's latest state, and a channel that closes when that changes.
+func (s *Sandbox) Resource() (resource *v1alpha1.Sandbox, deleted bool, changed <-chan struct{}) {
+	return s.mirror.Latest(s.first)
+}
+
+// Existing asks the gateway for the sandbox, in whatever phase it is.
+func (s *Sandbox) Existing(ctx context.Context) (*Found, error) {
+	resource, deleted, _ := s.Resource()
+	if deleted {
+		return nil, whyDeleted(resource)
+	}
+	if resource.Status.ID == "" {
+		return nil, whyAbsent(resource)
+	}
+	found, err := s.ask(ctx, openshell.Ref{Name: resource.Status.RemoteName, ID: resource.Status.ID})
+	if errors.Is(err, errGone) {
+		return nil, whyAbsent(resource)
+	}
+	return found, err
+}
+
+// Running is Existing for a sandbox in which a command can run now.
+func (s *Sandbox) Running(ctx context.Context) (*Found, error) {
+	found, err := s.Existing(ctx)
+	if err != nil || found.Phase == openshell.PhaseReady {
+		return found, err
+	}
+	resource, _, _ := s.Resource()
+	return nil, whyNotRunning(resource, found.Sandbox)
+}
+
+// ask checks the id, because a name alone may by now be someone else's sandbox.
+func (s *Sandbox) ask(ctx context.Context, ref openshell.Ref) (*Found, error) {
+	client, err := s.line.client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	remote, err := client.GetSandbox(ctx, ref.Name)
+	switch {
+	case errors.Is(err, openshell.ErrNotFound), err == nil && remote.ID != ref.ID:
+		// The Gateway may have moved, so the next try starts from its status.
+		client.Close()
+		return nil, errGone
+	case errors.Is(err, openshell.ErrUnauthenticated):
+		// The Secret may have been rotated.
+		s.line.retire(client)
+	case err == nil:
+		return &Found{Sandbox: remote, Client: client}, nil
+	}
+	return nil, err
+}
+
+// Finder is Existing or Running.
+type Finder func(context.Context) (*Found, error)
+
+// Await is a command's first contact. It waits out a sandbox that is starting or a gateway that is away, for at most
+// patience, and fails at once on anything else.
+func (s *Sandbox) Await(ctx context.Context, find Finder, patience time.Duration, say console.Say) (*Found, error) {
+	deadline, say := time.Now().Add(patience), say.Changes()
+	for {
+		_, _, changed := s.Resource()
+		found, err := find(ctx)
+		if err == nil || !passing(err) || patience <= 0 {
+			return found, err
+		}
+		if time.Now().After(deadline) {
+			return nil, fmt.Errorf("gave up after %s: %w", patience, err)
+		}
+		say("waiting: %v", err)
+		if err := pause(ctx, retryInterval, changed); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// Regain finds a sandbox that was reached before. Credentials, endpoints and the API server may all be in flux
+// while a gateway is rebuilt, so it waits out all that is not Final.
+func (s *Sandbox) Regain(ctx context.Context, find Finder, say console.Say) (*Found, error) {
+	say = say.Changes()
+	for {
+		_, _, changed := s.Resource()
+		if err := pause(ctx, retryInterval, changed); err != nil {
+			return nil, err
+		}
+		found, err := find(ctx)
+		if err == nil || IsFinal(err) || ctx.Err() != nil {
+			return found, err
+		}
+		if !passing(err) {
+			say("still waiting: %v", err)
+		} else if resource, _, _ := s.Resource(); resource.Status.Phase == v1alpha1.PhaseProvisioning && errors.As(err, &notYet{}) {
+			say("%v", err)
+		}
+	}
+}
+
+func pause(ctx context.Context, longest time.Duration, wake <-chan struct{}) error {
+	select {
+	case <-time.After(longest):
+	case <-wake:
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}

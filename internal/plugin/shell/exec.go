@@ -1,0 +1,39 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/openshell-operator/openshell-operator/internal/drain"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
+)
+
+// ErrCut means that a command's outcome is unknown.
+var ErrCut = errors.New("the command may or may not have finished, and was not run again")
+
+// Exec sends a command once, whatever becomes of it, and returns its exit code. Drain notices go to notify.
+func Exec(ctx context.Context, sandbox *reach.Sandbox, found *reach.Found, command openshell.Command, notify console.Say) (int, error) {
+	defer background(ctx, func(ctx context.Context) { sandbox.Notices(ctx, notify) })()
+	code, err := found.Client.Exec(ctx, found.Ref, command)
+	switch {
+	case err == nil, ctx.Err() != nil:
+		return code, err
+	case errors.Is(err, openshell.ErrInvalid), errors.Is(err, openshell.ErrForbidden), errors.Is(err, openshell.ErrUnauthenticated):
+		return 0, fmt.Errorf("the gateway refused the command: %w", err)
+	case errors.Is(err, openshell.ErrUnreachable):
+		err = diagnose(ctx, sandbox)
+	}
+	return 0, fmt.Errorf("%w; %w", err, ErrCut)
+}
+
+// ExecOnTerminal is Exec with a pty.
+func ExecOnTerminal(ctx context.Context, sandbox *reach.Sandbox, found *reach.Found, command openshell.Command, terminal *console.Terminal) (int, error) {
+	ctx, end := context.WithCancel(ctx)
+	defer end()
+	command.Env = map[string]string{drain.FollowerVariable: "plugin"}
+	command.Stdin, command.Stdout, command.Stderr, command.Terminal = terminal.Keys(ctx), terminal, nil, terminal.Remote(ctx)
+	return Exec(ctx, sandbox, found, command, terminal.Alert)
+}

@@ -1,0 +1,97 @@
+// Package tunnel carries connections from a loopback port to a sandbox or a gateway.
+package tunnel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
+)
+
+// Ports pairs a local port, where zero is any free one, with a remote one.
+type Ports struct{ Local, Remote uint16 }
+
+// ParsePorts reads PORT, LOCAL:PORT or :PORT, as kubectl port-forward does.
+func ParsePorts(text string) (Ports, error) {
+	localText, remoteText, paired := strings.Cut(text, ":")
+	if !paired {
+		remoteText = localText
+	} else if localText == "" {
+		localText = "0"
+	}
+	local, localErr := strconv.ParseUint(localText, 10, 16)
+	remote, remoteErr := strconv.ParseUint(remoteText, 10, 16)
+	if localErr != nil || remoteErr != nil || remote == 0 {
+		return Ports{}, fmt.Errorf("%q is not a port; write PORT, LOCAL:PORT or :PORT, with numbers from 1 to 65535", text)
+	}
+	return Ports{Local: uint16(local), Remote: uint16(remote)}, nil
+}
+
+// Listen listens on loopback only.
+func Listen(port uint16) (net.Listener, error) {
+	listener, err := net.Listen("tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(int(port))))
+	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, syscall.EACCES) {
+		return nil, fmt.Errorf("local port %d is taken or reserved; choose another", port)
+	}
+	return listener, err
+}
+
+// Opener opens the far side of one connection, which lasts until ctx ends at the latest.
+type Opener func(ctx context.Context) (io.ReadWriteCloser, error)
+
+// Serve carries each connection to a far side of its own, until ctx ends.
+func Serve(ctx context.Context, listener net.Listener, open Opener, say console.Say) error {
+	defer context.AfterFunc(ctx, func() { listener.Close() })()
+	for {
+		near, err := listener.Accept()
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil {
+			return fmt.Errorf("accepting a connection: %w", err)
+		}
+		go func() {
+			if err := carry(ctx, near, open); err != nil && ctx.Err() == nil {
+				say("a connection to %s failed: %v", listener.Addr(), err)
+			}
+		}()
+	}
+}
+
+type halfCloser interface{ CloseWrite() error }
+
+// carry returns an error only for a connection that got no answer at all.
+func carry(ctx context.Context, near net.Conn, open Opener) error {
+	defer near.Close()
+	far, err := open(ctx)
+	if err != nil {
+		return err
+	}
+	defer far.Close()
+
+	hungUp := make(chan struct{})
+	go func() {
+		_, err := io.Copy(far, near)
+		if half, ok := far.(halfCloser); ok && (err == nil || errors.Is(err, io.ErrClosedPipe)) {
+			_ = half.CloseWrite() // the other direction meets the same failure
+			return
+		}
+		close(hungUp)
+		far.Close()
+	}()
+	answered, err := io.Copy(near, far)
+	select {
+	case <-hungUp:
+		return nil
+	default:
+	}
+	if answered > 0 {
+		return nil
+	}
+	return err
+}

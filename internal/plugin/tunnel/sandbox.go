@@ -1,0 +1,52 @@
+package tunnel
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
+)
+
+const (
+	// holdFor is how long a connection that arrives during an outage waits for its end.
+	holdFor       = 30 * time.Second
+	checkInterval = 2 * time.Second
+)
+
+// ToSandbox opens tunnels to a port on a sandbox's loopback.
+func ToSandbox(sandbox *reach.Sandbox, port uint16) Opener {
+	return func(ctx context.Context) (io.ReadWriteCloser, error) {
+		found, err := sandbox.Await(ctx, sandbox.Running, holdFor, func(string, ...any) {})
+		if err != nil {
+			return nil, err
+		}
+		return found.Client.Forward(ctx, found.Ref, port)
+	}
+}
+
+// Supervise reports outages and their end, and returns when the sandbox is gone for good.
+func Supervise(ctx context.Context, sandbox *reach.Sandbox, using *reach.Found, say console.Say) error {
+	for {
+		_, _, changed := sandbox.Resource()
+		select {
+		case <-changed:
+		case <-time.After(checkInterval):
+		case <-ctx.Done():
+		}
+		found, err := sandbox.Running(ctx)
+		outage := err != nil && !reach.IsFinal(err) && ctx.Err() == nil
+		if outage {
+			say("%v; still listening, and waiting to reconnect", err)
+			found, err = sandbox.Regain(ctx, sandbox.Running, say)
+		}
+		if err != nil || ctx.Err() != nil {
+			return err
+		}
+		if outage || found.Client != using.Client || found.ID != using.ID || found.InstanceID != using.InstanceID {
+			say("reconnected to %s", reach.Continuity(using, found))
+		}
+		using = found
+	}
+}
