@@ -7,6 +7,9 @@ export TOOLS_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/openshell-operator
 TOOLS := $(TOOLS_CACHE)/bin
 install-tools = @hack/tools.sh $(1) >/dev/null
 
+IMAGE ?= localhost/openshell-operator:dev
+ARCH ?= $(shell go env GOARCH)
+
 .PHONY: help
 help: ## List the targets.
 	@awk -F ':.*## ' '/^##@ / { printf "\n%s\n", substr($$0, 5) } /^[a-z0-9-]+:.*## / { printf "  %-20s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -18,14 +21,29 @@ demo: ## Play a drain on an embedded control plane and the simulator. KEEP=1 lea
 	$(call install-tools,control-plane)
 	go run ./hack/demo $(if $(filter 1,$(KEEP)),--keep)
 
+.PHONY: kind-up kind-down
+kind-up: ## Make a kind cluster with the operator, a managed Gateway and a Sandbox. Needs Docker or Podman.
+	hack/kind.sh up
+
+kind-down: ## Delete that cluster.
+	hack/kind.sh down
+
 ##@ Build
 
 .PHONY: build
 build: ## Build the programs into bin/.
 	go build -o bin/ ./cmd/...
 
-.PHONY: generate generate-deepcopy generate-crds generate-rbac generate-protos
-generate: generate-deepcopy generate-crds generate-rbac generate-protos ## Regenerate everything below.
+.PHONY: image
+image: ## Build the manager's image, named IMAGE, into dist/image.tar. Needs no Docker.
+	go run ./hack/image --tag $(IMAGE) --arch $(ARCH) --output dist/image.tar
+
+.PHONY: image-push
+image-push: ## Build the manager's image and push it as IMAGE. ARCH may be a list, such as amd64,arm64.
+	go run ./hack/image --tag $(IMAGE) --arch $(ARCH)
+
+.PHONY: generate generate-deepcopy generate-crds generate-rbac generate-chart generate-protos
+generate: generate-deepcopy generate-crds generate-rbac generate-chart generate-protos ## Regenerate everything below.
 
 generate-deepcopy: ## Regenerate the API types' DeepCopy methods.
 	$(call install-tools,controller-gen)
@@ -34,11 +52,16 @@ generate-deepcopy: ## Regenerate the API types' DeepCopy methods.
 generate-crds: ## Regenerate config/crd/bases from the API types.
 	$(call install-tools,controller-gen)
 	$(TOOLS)/controller-gen crd paths=./api/... output:crd:dir=config/crd/bases
+	cd config/crd && { printf 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources:\n'; printf '  - %s\n' bases/*.yaml; } >kustomization.yaml
 
 generate-rbac: ## Regenerate config/rbac/role.yaml from the markers in the code.
 	$(call install-tools,controller-gen)
 	$(TOOLS)/controller-gen rbac:roleName=openshell-operator output:rbac:dir=config/rbac \
 		$(patsubst %,paths=./%/...,$(wildcard controllers internal cmd/manager))
+
+generate-chart: generate-crds generate-rbac ## Regenerate the objects that the chart installs, from config/default.
+	$(call install-tools,kustomize)
+	$(TOOLS)/kustomize build config/default --output config/chart/manifests.yaml
 
 generate-protos: ## Regenerate the gRPC code from the .proto files.
 	$(call install-tools,buf protoc-gen-go protoc-gen-go-grpc)
@@ -69,6 +92,10 @@ $(TOOLS_CACHE)/python/openshell-%/installed:
 	python3 -m venv --clear $(@D)
 	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check openshell==$*
 	touch $@
+
+.PHONY: test-e2e
+test-e2e: ## Install the operator in the cluster that KUBECONFIG names, and test managed gateways there. See hack/e2e.sh.
+	hack/e2e.sh
 
 .PHONY: test-conformance
 test-conformance: ## Run the conformance suite, on the simulator unless a real gateway is named.

@@ -1,6 +1,10 @@
 package v1alpha1
 
-import "cmp"
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+)
 
 // The annotations of a managed Gateway.
 const (
@@ -32,6 +36,12 @@ const (
 	EventRestarted    = "Restarted"
 	EventKeysReplaced = "KeysReplaced"
 )
+
+// HasNoRuntime reports whether a managed Gateway has found that nothing runs for it which a deletion could drain.
+func (g *Gateway) HasNoRuntime() bool {
+	ready := meta.FindStatusCondition(g.Status.Conditions, ConditionReady)
+	return ready != nil && ready.Reason == ReasonNoRuntime
+}
 
 // ManagedGateway is a gateway that the operator runs, in a runtime namespace of its own.
 // An edit that needs a restart waits for a drain, and keeps keys and database.

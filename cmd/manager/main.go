@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	_ "golang.org/x/crypto/x509roots/fallback" // the image has no CA certificates of its own
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
@@ -35,8 +36,10 @@ func main() {
 		}
 		return nil
 	})
+	managed := flag.Bool("managed-gateways", true, "Run the gateways of Gateways that have spec.managed.")
 	logging.BindFlags(flag.CommandLine)
 	flag.Parse()
+	options.ExternalOnly = !*managed
 
 	logger := zap.New(zap.UseFlagOptions(&logging))
 	log.SetLogger(logger)

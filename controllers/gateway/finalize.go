@@ -44,8 +44,7 @@ func (p *pass) finalize(ctx context.Context) error {
 		}
 	}
 	if obstacle := p.link.Obstacle; p.link.Client == nil && obstacle.Reason != v1alpha1.ReasonNoRuntime {
-		return &loop.Obstacle{Reason: obstacle.Reason, Stalled: obstacle.Stalled, Message: fmt.Sprintf(
-			"deletion waits for the gateway. To leave its sandboxes behind: %s. Cause: %s", ownership.AbandonCommand("osgw", p.gateway), obstacle.Message)}
+		return ownership.AwaitGateway("osgw", p.gateway, p.offerPurge(obstacle))
 	}
 	return loop.Waiting(v1alpha1.ReasonWaitingForChildren, "waiting for %s to go, such as %q",
 		loop.Count(len(children), "resource", "resources"), children[0].GetName())

@@ -94,8 +94,21 @@ func (p *pass) remainingSandboxes(ctx context.Context) *loop.Obstacle {
 		return nil
 	}
 	return loop.Stalled(v1alpha1.ReasonSandboxesRemain,
-		"%s. Keep the gateway running with spec.deletionPolicy: Retain, or destroy all that it has with: kubectl -n %s annotate --overwrite osgw %s %s=%s",
-		what, p.key.Namespace, p.key.Name, v1alpha1.PurgeAnnotation, p.gateway.UID)
+		"%s. Keep the gateway running with spec.deletionPolicy: Retain, or destroy all that it has with: %s", what, p.purgeCommand())
+}
+
+// offerPurge adds the way out that a managed gateway has when it does not run.
+func (p *pass) offerPurge(obstacle *loop.Obstacle) *loop.Obstacle {
+	if p.runtime == nil || p.runtime.serving() {
+		return obstacle
+	}
+	offer := *obstacle
+	offer.Message += ". To destroy it with its sandboxes: " + p.purgeCommand()
+	return &offer
+}
+
+func (p *pass) purgeCommand() string {
+	return fmt.Sprintf("kubectl -n %s annotate --overwrite osgw %s %s=%s", p.key.Namespace, p.key.Name, v1alpha1.PurgeAnnotation, p.gateway.UID)
 }
 
 func (p *pass) listEveryWorkspace(ctx context.Context) ([]openshell.Sandbox, error) {

@@ -34,6 +34,8 @@ type Options struct {
 	Namespace string
 	// WatchNamespaces limits the operator to the resources of these namespaces. Empty means all.
 	WatchNamespaces []string
+	// ExternalOnly refuses managed Gateways, for an installation without the rights that they take.
+	ExternalOnly bool
 
 	// Clock and Dial are real unless a test sets them.
 	Clock clock.WithDelayedExecution
@@ -88,7 +90,7 @@ func addControllers(ctx context.Context, mgr manager.Manager, options Options) e
 	pool := connection.NewPool(options.Dial, options.Clock)
 	cluster := &ownership.Cluster{Client: cached, Live: live, Refs: reader, Namespace: options.Namespace}
 
-	gateways := &gateway.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
+	gateways := &gateway.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock, ExternalOnly: options.ExternalOnly}
 	sandboxes := &sandbox.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
 	return cmp.Or(mgr.Add(pool), sandboxes.SetupWithManager(ctx, mgr), gateways.SetupWithManager(ctx, mgr))
 }

@@ -3,8 +3,6 @@ package ownership
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 )
 
@@ -32,7 +30,7 @@ func Exempt(child Child, policy v1alpha1.DeletionPolicy, gateway *v1alpha1.Gatew
 		return &Exemption{"Retain", "its Gateway's deletionPolicy is Retain", true}
 	case v1alpha1.Abandoned(child), gatewayGoes && v1alpha1.Abandoned(gateway):
 		return &Exemption{"Annotation", "it was abandoned with " + v1alpha1.AbandonAnnotation, false}
-	case gatewayGoes && hasNoRuntime(gateway):
+	case gatewayGoes && gateway.HasNoRuntime():
 		return &Exemption{v1alpha1.ReasonNoRuntime, "its managed gateway does not run, and goes with all that it has", true}
 	case gateway == nil:
 		return &Exemption{v1alpha1.ReasonGatewayNotFound, "its Gateway no longer exists", false}
@@ -41,9 +39,4 @@ func Exempt(child Child, policy v1alpha1.DeletionPolicy, gateway *v1alpha1.Gatew
 	default:
 		return nil
 	}
-}
-
-func hasNoRuntime(gateway *v1alpha1.Gateway) bool {
-	ready := meta.FindStatusCondition(gateway.Status.Conditions, v1alpha1.ConditionReady)
-	return ready != nil && ready.Reason == v1alpha1.ReasonNoRuntime
 }

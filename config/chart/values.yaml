@@ -1,0 +1,41 @@
+# The chart renders manifests.yaml, which `make generate` builds from config/default. An empty value keeps what is there.
+
+image:
+  repository: ""
+  tag: ""
+  # Takes the place of the tag, as sha256:...
+  digest: ""
+  pullPolicy: ""
+imagePullSecrets: []
+
+# The namespaces whose resources the operator serves, and in which it gets rights. Empty means all.
+watchNamespaces: []
+
+# Whether a Gateway may use spec.managed, which takes the right to create namespaces and run pods in them.
+managedGateways: true
+
+crds:
+  # The CRDs are upgraded with the chart, and kept when it is uninstalled.
+  install: true
+
+admission:
+  # Has `kubectl delete` warn of live sessions.
+  enabled: true
+
+metrics:
+  # A Service in front of the manager's /metrics.
+  service: true
+
+# One replica leads, and the others wait to take over.
+replicas: 1
+extraArgs: []
+extraEnv: []
+# Merged over the manager's requests and limits.
+resources: {}
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""

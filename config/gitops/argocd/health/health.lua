@@ -1,0 +1,25 @@
+-- Argo CD's health check for Gateways, Providers and Sandboxes. It reads them as kstatus does.
+local status = obj.status or {}
+if status.observedGeneration ~= obj.metadata.generation then
+  return { status = "Progressing", message = "waiting for the operator to see this change" }
+end
+
+local conditions = {}
+for _, condition in ipairs(status.conditions or {}) do
+  conditions[condition.type] = condition
+end
+
+local verdicts = {
+  { "Stalled", "Degraded" },
+  { "Suspended", "Suspended" },
+  { "Draining", "Progressing" },
+  { "Reconciling", "Progressing" },
+  { "Ready", "Healthy" },
+}
+for _, verdict in ipairs(verdicts) do
+  local condition = conditions[verdict[1]]
+  if condition ~= nil and condition.status == "True" then
+    return { status = verdict[2], message = condition.message }
+  end
+end
+return { status = "Progressing", message = (conditions.Ready or {}).message }

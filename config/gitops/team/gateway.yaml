@@ -1,0 +1,6 @@
+apiVersion: openshell-operator.dev/v1alpha1
+kind: Gateway
+metadata:
+  name: main
+spec:
+  managed: {version: 0.1.10}

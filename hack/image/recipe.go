@@ -1,0 +1,82 @@
+package main
+
+import (
+	"archive/tar"
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+	"github.com/google/go-containerregistry/pkg/v1/empty"
+	"github.com/google/go-containerregistry/pkg/v1/mutate"
+	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/google/go-containerregistry/pkg/v1/types"
+)
+
+// recipe is an image with no base. It records no time, so the same tree gives the same digest.
+type recipe struct {
+	pkg, entrypoint, root string
+}
+
+func (r recipe) build(architecture string) (v1.Image, error) {
+	program, err := compile(r.pkg, architecture)
+	if err != nil {
+		return nil, err
+	}
+	files, err := r.archive(program)
+	if err != nil {
+		return nil, err
+	}
+	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(files)), nil },
+		tarball.WithMediaType(types.OCILayer), tarball.WithCompressedCaching)
+	if err != nil {
+		return nil, err
+	}
+	image, err := mutate.ConfigFile(mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON), &v1.ConfigFile{
+		OS: "linux", Architecture: architecture, RootFS: v1.RootFS{Type: "layers"},
+		// A number, which is what runAsNonRoot can check.
+		Config: v1.Config{Entrypoint: []string{r.entrypoint}, User: "65532:65532"},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return mutate.AppendLayers(image, layer)
+}
+
+func compile(pkg, architecture string) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "image-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	program := filepath.Join(dir, "program")
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, pkg)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+architecture)
+	build.Stderr = os.Stderr
+	if err := build.Run(); err != nil {
+		return nil, fmt.Errorf("building %s for %s: %w", pkg, architecture, err)
+	}
+	return os.ReadFile(program)
+}
+
+func (r recipe) archive(program []byte) ([]byte, error) {
+	var buffer bytes.Buffer
+	archive := tar.NewWriter(&buffer)
+	if r.root != "" {
+		if err := archive.AddFS(os.DirFS(r.root)); err != nil {
+			return nil, fmt.Errorf("--root: %w", err)
+		}
+	}
+	if err := archive.WriteHeader(&tar.Header{Name: strings.TrimPrefix(r.entrypoint, "/"), Mode: 0o555, Size: int64(len(program))}); err != nil {
+		return nil, err
+	}
+	if _, err := archive.Write(program); err != nil {
+		return nil, err
+	}
+	err := archive.Close()
+	return buffer.Bytes(), err
+}
