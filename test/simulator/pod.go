@@ -84,7 +84,13 @@ func (g *gateway) runMainProcess(sb *sandbox) error {
 	if !g.options.RunCommands || len(args) == 0 || slices.Equal(args, defaultCommand) {
 		return nil
 	}
-	command := workload.Command{Args: args, Env: sb.environment(nil)}
+	command := workload.Command{Env: sb.environment(nil)}
+	for _, arg := range args {
+		if g.release.legacy {
+			arg = throughPod(arg, command.Env)
+		}
+		command.Args = append(command.Args, arg)
+	}
 	if sb.spec().GetTty() {
 		command.Terminal = &defaultTerminal
 	}
@@ -114,16 +120,24 @@ func (g *gateway) runMainProcess(sb *sandbox) error {
 // podReference is what Kubernetes looks for in a variable's value.
 var podReference = regexp.MustCompile(`\$\$|\$\([^)]*\)`)
 
+// throughPod rewrites text as Kubernetes does, given the variables that come before it in the Pod.
+func throughPod(text string, earlier map[string]string) string {
+	return podReference.ReplaceAllStringFunc(text, func(reference string) string {
+		if reference == "$$" {
+			return "$"
+		}
+		if value, found := earlier[reference[2:len(reference)-1]]; found {
+			return value
+		}
+		return reference
+	})
+}
+
 // environment is what a new process gets, with an exec's own variables on top.
 func (sb *sandbox) environment(extra map[string]string) map[string]string {
 	env := map[string]string{}
 	for name, value := range sb.spec().GetEnvironment() {
-		env[name] = podReference.ReplaceAllStringFunc(value, func(reference string) string {
-			if reference == "$$" {
-				return "$"
-			}
-			return reference
-		})
+		env[name] = throughPod(value, nil)
 	}
 	for name := range sb.currentKeys().keys {
 		env[name] = sb.currentKeys().placeholder(name)

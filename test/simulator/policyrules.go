@@ -110,11 +110,19 @@ func loadFault(policy *v01pb.SandboxPolicy) string {
 		for _, endpoint := range rule.GetEndpoints() {
 			allowsBadly := slices.ContainsFunc(endpoint.GetRules(), func(rule *commonpb.L7Rule) bool { return ambiguous(rule.GetAllow()) })
 			if allowsBadly || slices.ContainsFunc(endpoint.GetDenyRules(), ambiguous) {
-				return "L7 policy validation failed: " + name + ": matcher cannot specify both 'glob' and 'any'"
+				return "L7 policy validation failed:\n" + name + ": matcher cannot specify both 'glob' and 'any'"
+			}
+			if slices.ContainsFunc(endpoint.GetRules(), matchesArguments) {
+				return "L7 policy validation failed:\n" + name + ": MCP tool argument matching is not supported yet"
 			}
 		}
 	}
 	return ""
+}
+
+func matchesArguments(rule *commonpb.L7Rule) bool {
+	params := rule.GetAllow().GetParams()
+	return len(params) > 1 || len(params) == 1 && params["name"] == nil
 }
 
 func ambiguous(match *commonpb.L7Match) bool {
