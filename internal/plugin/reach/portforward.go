@@ -1,6 +1,7 @@
 package reach
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -9,7 +10,6 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/portforward"
 	"k8s.io/client-go/transport/spdy"
@@ -23,7 +23,7 @@ func (r Router) portForward(ctx context.Context, service servicePort) (net.Conn,
 	if err == nil {
 		conn, err = dialPod(ctx, r.Cluster.Config, pod, port)
 	}
-	if apierrors.IsForbidden(err) {
+	if LacksRight(err) {
 		return nil, unroutable{fmt.Errorf("%w; ask for a role in namespace %q with get on services, list on pods and create on pods/portforward",
 			errNoPortForward, service.Namespace)}
 	}
@@ -31,7 +31,8 @@ func (r Router) portForward(ctx context.Context, service servicePort) (net.Conn,
 }
 
 func dialPod(ctx context.Context, config *rest.Config, pod *corev1.Pod, port int32) (net.Conn, error) {
-	dialer, err := podDialer(config, pod)
+	refusals := &refusals{}
+	dialer, err := podDialer(config, pod, refusals)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func dialPod(ctx context.Context, config *rest.Config, pod *corev1.Pod, port int
 		defer far.Close()
 		session, _, err := dialer.Dial(portforward.PortForwardProtocolV1Name)
 		if err != nil {
-			opened <- err
+			opened <- cmp.Or(refusals.last, err)
 			return
 		}
 		defer session.Close()
@@ -73,7 +74,7 @@ func dialPod(ctx context.Context, config *rest.Config, pod *corev1.Pod, port int
 }
 
 // podDialer tries WebSockets and then SPDY, as kubectl does.
-func podDialer(config *rest.Config, pod *corev1.Pod) (httpstream.Dialer, error) {
+func podDialer(config *rest.Config, pod *corev1.Pod, refusals *refusals) (httpstream.Dialer, error) {
 	server, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
 		return nil, err
@@ -87,10 +88,25 @@ func podDialer(config *rest.Config, pod *corev1.Pod) (httpstream.Dialer, error) 
 	if err != nil {
 		return nil, err
 	}
-	legacy := spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: transport}, http.MethodPost, url)
+	refusals.RoundTripper = transport
+	legacy := spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: refusals}, http.MethodPost, url)
 	return portforward.NewFallbackDialerForStreaming(websocket, legacy, func(err error) bool {
 		return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err)
 	}), nil
+}
+
+// refusals notes a missing right, which the SPDY dialer reports only as text.
+type refusals struct {
+	http.RoundTripper
+	last error
+}
+
+func (r *refusals) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := r.RoundTripper.RoundTrip(request)
+	if err == nil && response.StatusCode == http.StatusForbidden {
+		r.last = errNoPortForward
+	}
+	return response, err
 }
 
 func openStreams(session httpstream.Connection, port int32) (data, failures httpstream.Stream, err error) {

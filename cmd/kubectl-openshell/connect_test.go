@@ -1,0 +1,242 @@
+package main_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/test/simulator"
+	"github.com/openshell-operator/openshell-operator/test/testbed"
+	"github.com/openshell-operator/openshell-operator/test/testcerts"
+)
+
+const (
+	enterFullScreen, leaveFullScreen = "\x1b[?1049h", "\x1b[?1049l"
+	// fullScreenProgram repaints the alternate screen, with the mouse on, until it reads a q.
+	fullScreenProgram = `bash -c 'printf "\033[?1049h\033[?1000h"; until read -rsn1 -t0.1 k && [ "$k" = q ]; do printf "\033[H\033[2Jframe %s" $((++n)); done; printf "\033[?1049l"'`
+)
+
+var _ = onEachDialect("connect", func(string) {
+	It("opens a shell of its own, follows the terminal's size, and passes the exit code on", func() {
+		t := connect()
+		t.enter("stty size")
+		t.await("40 200")
+		t.resize(120, 30)
+		Eventually(func() string { t.enter("stty size"); return t.text() }).WithPolling(200 * time.Millisecond).Should(ContainSubstring("30 120"))
+
+		t.enter("echo started-$((1+1)); sleep 600")
+		t.await("started-2")
+		Eventually(func() string { t.press("\x03"); t.enter("echo awake-$((1+1))"); return t.text() }).WithPolling(200 * time.Millisecond).Should(ContainSubstring("awake-2"))
+
+		t.enter("exit 7")
+		t.expectExit(7)
+		Expect(t.text()).NotTo(ContainSubstring("[openshell]"))
+		Eventually(w.Live(sandbox)).Should(And(testbed.BeReady(), testbed.HaveSessions(0)))
+	})
+
+	It("shows each drain notice once during a full-screen program, and says why the sandbox went", func() {
+		grace(10 * time.Minute)
+		t := connect()
+		t.enter(fullScreenProgram)
+		t.await(enterFullScreen)
+
+		w.Delete(gateway)
+		first := w.AwaitDeadline(sandbox)
+		t.await("[openshell] %s", first.Message)
+		t.await("frame ")
+
+		w.Clock.StepTo(first.Deadline.Add(-25 * time.Second))
+		Eventually(w.Live(sandbox)).Should(HaveField("Status.Drain.Reminded", BeTrue()))
+		reminder := sandbox.Status.Drain.Message
+		t.await("[openshell] %s", reminder)
+
+		w.Clock.StepTo(first.Deadline.Time)
+		t.await(leaveFullScreen)
+		t.await(`error: sandbox "dev" was deleted along with its Gateway "main"`)
+		t.expectExit(1)
+		Expect(strings.Count(t.text(), first.Message)).To(Equal(1))
+		Expect(strings.Count(t.text(), reminder)).To(Equal(1))
+	})
+
+	It("says when the gateway is killed, and comes back to the same sandbox", func() {
+		t := connect()
+		t.enter("echo kept-$((6*7)) >~/note; " + fullScreenProgram)
+		t.await(enterFullScreen)
+
+		sim.Down()
+		t.await(leaveFullScreen)
+		t.await("\x1b[?1000l")
+		t.await(`lost the connection to gateway "main". Waiting to reconnect`)
+		t.enter("touch ~/typed-blind")
+		Eventually(w.Live(sandbox)).Should(testbed.HavePhase(v1alpha1.PhaseUnknown))
+
+		Expect(sim.Up()).To(Succeed())
+		t.await("reconnected to the same sandbox, with its files")
+		t.enter("cat ~/note")
+		t.await("kept-42")
+		Expect(filepath.Join(must(sim.Home(remote())), "typed-blind")).NotTo(BeAnExistingFile())
+		t.enter("exit")
+		t.expectExit(0)
+	})
+
+	It("says that the sandbox is a new, empty one after the gateway is rebuilt", func() {
+		t := connect()
+		t.enter("touch ~/note")
+		t.expectWorking()
+
+		Expect(sim.Rebuild("")).To(Succeed())
+		t.await("Waiting to reconnect")
+		t.await("reconnected to a new, empty sandbox")
+		t.enter("ls ~/note")
+		t.await("No such file")
+	})
+
+	It("says that the sandbox was stopped, and how to start it", func() {
+		grace(time.Hour)
+		t := connect()
+		w.Edit(sandbox, func() { sandbox.Spec.State = v1alpha1.StateStopped })
+		w.Clock.StepTo(w.AwaitDeadline(sandbox).Deadline.Time)
+		t.await(`error: sandbox "dev" was stopped; start it with: kubectl openshell start dev -n %s`, w.Namespace)
+		t.expectExit(1)
+	})
+})
+
+var _ = onOneDialect("connect", func() {
+	It("follows a gateway that is rebuilt as the other generation, with other certificates", func() {
+		t := connect()
+		sim.Down()
+		t.await("Waiting to reconnect")
+		rotateCertificates()
+		Expect(sim.Rebuild(simulator.Versions[1])).To(Succeed())
+		t.await("reconnected to a new, empty sandbox")
+		t.expectWorking()
+	})
+
+	It("shows a notice once at a prompt, though the sandbox has its own hook, and says when the drain is called off", func() {
+		t, other := connect(), must(sim.Shell(remote()))
+		w.Edit(sandbox, func() { sandbox.Spec.State = v1alpha1.StateStopped })
+		notice := w.AwaitDeadline(sandbox).Message
+		t.await("%s", notice)
+		Eventually(other.Output).Should(ContainSubstring(notice))
+
+		w.Edit(sandbox, func() { sandbox.Spec.State = v1alpha1.StateRunning })
+		t.await("the drain was called off")
+		Eventually(other.Output).Should(ContainSubstring("called off"))
+		t.expectWorking()
+		Expect(strings.Count(t.text(), notice)).To(Equal(1))
+		Expect(strings.Count(t.text(), "called off")).To(Equal(1))
+	})
+
+	It("tells a newcomer who is there, and of a drain under way", func() {
+		w.Shell(sim, sandbox)
+		w.Delete(sandbox)
+		notice := w.AwaitDeadline(sandbox).Message
+		t := connect()
+		t.expectWorking()
+		Eventually(t.text).Should(And(ContainSubstring(`someone is already connected to "dev": 1 other session`), ContainSubstring(notice)))
+	})
+
+	It("says when the gateway freezes, and keeps the shell if it thaws", func() {
+		t := connect()
+		t.enter("mine=$((6*7))")
+		t.expectWorking()
+		sim.Hang()
+		t.await(`gateway "main" is not answering`)
+		sim.Resume()
+		t.await(`gateway "main" answers again`)
+		t.enter("echo still=$mine")
+		t.await("still=42")
+	})
+
+	It("keeps the shell when the resource goes and the sandbox is retained", func() {
+		w.Edit(sandbox, func() { sandbox.Spec.DeletionPolicy = v1alpha1.DeletionRetain })
+		t := connect()
+		w.Delete(sandbox)
+		t.await("the sandbox itself was kept")
+		t.expectWorking()
+	})
+
+	It("says so and exits when a sandbox vanishes that will not be recreated", func() {
+		w.Edit(sandbox, func() { sandbox.Spec.MissingPolicy = v1alpha1.MissingReport })
+		t := connect()
+		Expect(sim.DeleteSandbox(remote())).To(Succeed())
+		t.await("its missingPolicy is Report")
+		t.expectExit(1)
+	})
+
+	It("says so and exits when the sandbox fails", func() {
+		t := connect()
+		Expect(sim.DeletePod(remote())).To(Succeed())
+		t.await(`error: sandbox "dev" has ended, in phase Error`)
+		t.expectExit(1)
+	})
+
+	It("waits for a sandbox that is still starting", func() {
+		sim.Hold()
+		w.Create(w.NewSandbox("young", gateway))
+		t := onTerminal("connect", "young")
+		t.await(`waiting: sandbox "young"`)
+		sim.Release()
+		t.await("%s", simulator.Prompt)
+	})
+
+	It("gives up on Ctrl-C while it waits", func() {
+		t := connect()
+		sim.Down()
+		t.await("Ctrl-C gives up")
+		t.press("\x03")
+		t.expectExit(130)
+	})
+
+	It("gives up on a sandbox in which no shell will start", func() {
+		sim.FailExecs(simulator.ErrDenied)
+		t := onTerminal("connect", "dev")
+		t.await(`error: cannot open a shell in sandbox "dev"`)
+		t.expectExit(1)
+	})
+
+	It("falls back on sh in an image without bash", func() {
+		asked := make(chan simulator.Exec, 1)
+		sim.OnExec(func(exec simulator.Exec) *simulator.ExecResult { asked <- exec; return &simulator.ExecResult{} })
+		onTerminal("connect", "dev").expectExit(0)
+
+		args := (<-asked).Args
+		bare := exec.Command(args[0], args[1:]...)
+		bare.Env, bare.Stdin = []string{"PATH=" + home, "HOME=" + home}, strings.NewReader("echo shell=$0\n")
+		Expect(bare.Output()).To(ContainSubstring("shell=/bin/sh"))
+	})
+
+	DescribeTable("restores the terminal after a signal", func(signal syscall.Signal) {
+		t := connect()
+		Expect(t.mode()).NotTo(Equal(t.before))
+		t.enter(fullScreenProgram)
+		t.await(enterFullScreen)
+		Expect(t.cmd.Process.Signal(signal)).To(Succeed())
+		t.expectExit(128 + int(signal))
+		t.await(leaveFullScreen)
+	}, Entry("TERM", syscall.SIGTERM), Entry("HUP", syscall.SIGHUP))
+
+	It("keeps nothing on disk", func() {
+		t := connect()
+		t.enter("exit")
+		t.expectExit(0)
+		Expect(os.ReadDir(home)).To(BeEmpty())
+	})
+})
+
+func rotateCertificates() {
+	GinkgoHelper()
+	ca = testcerts.NewCA()
+	server, client := ca.Server(), ca.Client()
+	Expect(sim.SetTLS(&simulator.TLS{Cert: server.Cert, Key: server.Key, ClientCA: ca.Cert})).To(Succeed())
+	w.Edit(secret, func() {
+		secret.Data = map[string][]byte{"ca.crt": ca.Cert, "tls.crt": client.Cert, "tls.key": client.Key}
+	})
+}

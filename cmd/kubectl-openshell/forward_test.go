@@ -1,0 +1,82 @@
+package main_test
+
+import (
+	"io"
+	"net"
+	"regexp"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+)
+
+// listening waits for a forward's first address.
+func listening(session *gexec.Session) string {
+	GinkgoHelper()
+	Eventually(session.Out).Should(gbytes.Say(`Forwarding from 127\.0\.0\.1:\d+ ->`))
+	return regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(string(session.Out.Contents()))
+}
+
+// serveShouts answers, once a connection's input has ended, with that input in capitals.
+func serveShouts(port uint16) {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	DeferCleanup(listener.Close)
+	Expect(sim.MapPort(remote(), port, listener.Addr().String())).To(Succeed())
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			heard, _ := io.ReadAll(conn)
+			_, _ = io.WriteString(conn, strings.ToUpper(string(heard)))
+			conn.Close()
+		}
+	}()
+}
+
+func send(address, text string) (string, error) {
+	conn := must(net.Dial("tcp", address)).(*net.TCPConn)
+	defer conn.Close()
+	must(io.WriteString(conn, text))
+	Expect(conn.CloseWrite()).To(Succeed())
+	answer, err := io.ReadAll(conn)
+	return string(answer), err
+}
+
+var _ = onEachDialect("forward", func(string) {
+	It("listens on loopback, outlives a restart of the gateway, and ends with the sandbox", func() {
+		serveShouts(3000)
+		session := start("forward", "dev", ":3000")
+		address := listening(session)
+		Expect(send(address, "before")).To(Equal("BEFORE"))
+
+		sim.Down()
+		Eventually(session.Err).Should(gbytes.Say("still listening"))
+		Expect(sim.Up()).To(Succeed())
+		Expect(send(address, "after")).To(Equal("AFTER"))
+		Eventually(session.Err).Should(gbytes.Say("reconnected to the same sandbox"))
+
+		w.Delete(sandbox)
+		Eventually(session).Should(gexec.Exit(1))
+		Expect(session.Err).To(gbytes.Say(`error: sandbox "dev" was deleted`))
+	})
+})
+
+var _ = onOneDialect("forward", func() {
+	It("reports a port that nothing listens on, and goes on", func() {
+		closed := must(net.Listen("tcp", "127.0.0.1:0"))
+		Expect(sim.MapPort(remote(), 3000, closed.Addr().String())).To(Succeed())
+		session := start("forward", "dev", ":3000")
+		address := listening(session)
+		Expect(closed.Close()).To(Succeed())
+		Expect(send(address, "")).To(BeEmpty())
+		Eventually(session.Err).Should(gbytes.Say("a connection to %s failed", address))
+
+		serveShouts(3000)
+		Expect(send(address, "now")).To(Equal("NOW"))
+	})
+
+	It("names a local port that is taken", func() {
+		_, port, _ := net.SplitHostPort(sim.Address())
+		Expect(refusal("forward", "dev", port+":3000")).To(ContainSubstring("local port %s is taken", port))
+	})
+})
