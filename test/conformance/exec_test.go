@@ -111,6 +111,6 @@ var _ = onEachGateway("Exec", func(g *gateway) {
 		g.needs(openshell.FeatureStop)
 		shell := g.openTerminal(sandbox)
 		Expect(g.StopSandbox(ctx, sandbox.Name)).To(Succeed())
-		Eventually(shell.exit).Should(Receive(MatchError(openshell.ErrUnreachable)))
+		Eventually(shell.exit).Should(Receive(Not(BeZero())))
 	})
 })

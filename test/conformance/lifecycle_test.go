@@ -101,6 +101,17 @@ var _ = onEachGateway("A sandbox", func(g *gateway) {
 	})
 })
 
+var _ = onEachGateway("A sandbox's command and variables", func(g *gateway) {
+	It("pass through a Pod, which rewrites $$ and $(NAME)", func() {
+		g.only(openshell.Dialect00)
+		g.needs(openshell.FeatureCommand)
+		request := g.request()
+		request.Spec.Env = map[string]string{"WHO": "me", "PRICE": "$$5"}
+		request.Spec.Command = []string{"bash", "-c", `echo "$0" > argument; exec sleep 3600`, "$$ $(WHO) $$(WHO) $(date) $WHO"}
+		Eventually(g.sh).WithArguments(g.ready(request), `echo "$PRICE"; cat argument || true`).Should(Equal("$5\n$ me $(WHO) $(date) $WHO\n"))
+	})
+})
+
 var _ = onEachGateway("A sandbox in trouble", func(g *gateway) {
 	It("is in Error for good once its command has failed", func() {
 		g.needs(openshell.FeatureCommand)

@@ -99,10 +99,10 @@ var _ = onEachGateway("A policy", func(g *gateway) {
 		Entry("with a rule of the gateway's own", func(p *openshell.Policy) { p.Rules["_provider_x"] = p.Rules["api"] }),
 	)
 
-	It("can be accepted and fail to load, until the last good one is sent again", func() {
+	DescribeTable("is accepted and fails to load, until the last good one is sent again,", func(spoil func([]openshell.Endpoint)) {
 		g.only(openshell.Dialect00)
 		bad := g.plan(sandbox, parse(rules))
-		bad.Rules["api"].Endpoints[0].Rules[0].Allow.Query["page"] = openshell.Matcher{Glob: "*", Any: []string{"1"}}
+		spoil(bad.Rules["api"].Endpoints)
 		revision := must(g.SetPolicy(ctx, sandbox.Name, bad))
 		failed := g.awaitPolicy(sandbox, openshell.PolicyFailed)
 		Expect(failed.LoadError).NotTo(BeEmpty())
@@ -110,8 +110,16 @@ var _ = onEachGateway("A policy", func(g *gateway) {
 		Expect(g.GetSandbox(ctx, sandbox.Name)).To(HaveField("Phase", openshell.PhaseReady))
 
 		Expect(g.SetPolicy(ctx, sandbox.Name, must(g.PolicyRevision(ctx, sandbox.Name, failed.Active)).Policy)).To(Equal(revision + 1))
-		Expect(g.awaitPolicy(sandbox, openshell.PolicyLoaded).Active).To(Equal(revision + 1))
-	})
+		good = g.awaitPolicy(sandbox, openshell.PolicyLoaded)
+		Expect(good.Active).To(Equal(revision + 1))
+	},
+		Entry("with a matcher of two kinds", func(e []openshell.Endpoint) {
+			e[0].Rules[0].Allow.Query["page"] = openshell.Matcher{Glob: "*", Any: []string{"1"}}
+		}),
+		Entry("with a match on a tool's argument", func(e []openshell.Endpoint) {
+			e[2].Rules[0].Allow.Params["arguments.scope"] = openshell.Matcher{Glob: "docs"}
+		}),
+	)
 })
 
 var _ = onEachGateway("A policy that lacks some default paths", func(g *gateway) {

@@ -74,6 +74,18 @@ var _ = onEachGateway("A provider", func(g *gateway) {
 		Expect(g.AttachProvider(ctx, sandbox.Name, create().Name)).To(MatchError(openshell.ErrPrecondition))
 	})
 
+	It("keeps a policy from opening its host to traffic that is not inspected", func() {
+		g.needs(openshell.Feature{Field: "this check", Since: "0.0.110"})
+		uninspected := parse(rules)
+		uninspected.Rules["api"].Endpoints[0] = openshell.Endpoint{Host: profile.Endpoints[0].Host, Port: 443}
+		Expect(errorOf(g.SetPolicy(ctx, sandbox.Name, g.plan(sandbox, uninspected)))).To(MatchError(openshell.ErrPrecondition))
+	})
+
+	It("is reloaded when its profile changes", func() {
+		profile.ResourceVersion, profile.Description = must(g.GetProfile(ctx, profile.ID)).ResourceVersion, "edited"
+		apply(func() error { return g.UpdateProfile(ctx, profile) })
+	})
+
 	It("cannot be deleted while attached, and nor can its profile", func() {
 		Expect(g.DeleteProvider(ctx, provider.Name)).To(MatchError(openshell.ErrPrecondition))
 		Expect(g.DeleteProfile(ctx, profile.ID)).To(MatchError(openshell.ErrPrecondition))

@@ -1,10 +1,12 @@
 package conformance_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net"
 	"strings"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -57,11 +59,12 @@ var _ = onEachGateway("Relays", func(g *gateway) {
 	})
 
 	It("are in the stored log as they were on the watch", func() {
-		Expect(g.SandboxLog(ctx, sandbox.Ref)).To(ContainElements(watch.lines()))
+		seen := watch.lines()
+		Expect(g.SandboxLog(ctx, sandbox.Ref)).To(ContainElements(seen))
 	})
 
 	It("carry a TCP connection, which is not a session", func() {
-		tunnel := must(g.Forward(ctx, sandbox.Ref, echoPort))
+		tunnel := g.forward(sandbox, echoPort)
 		Eventually(watch.relays).WithArguments(openshell.ConnectionOpened).Should(ConsistOf(HaveField("Port", uint16(echoPort))))
 		Eventually(watch.sessions).Should(BeEmpty())
 		expectEcho(tunnel)
@@ -73,9 +76,7 @@ var _ = onEachGateway("Relays", func(g *gateway) {
 
 	It("carry more connections at once than one token admits", func() {
 		for range 5 {
-			tunnel := must(g.Forward(ctx, sandbox.Ref, echoPort))
-			DeferCleanup(tunnel.Close)
-			expectEcho(tunnel)
+			expectEcho(g.forward(sandbox, echoPort))
 		}
 	})
 
@@ -83,9 +84,7 @@ var _ = onEachGateway("Relays", func(g *gateway) {
 		if g.simulator != nil {
 			Expect(g.simulator.MapPort(sandbox.Name, closedPort, "127.0.0.1:0")).To(Succeed())
 		}
-		tunnel := must(g.Forward(ctx, sandbox.Ref, closedPort))
-		DeferCleanup(tunnel.Close)
-		Expect(errorOf(io.ReadAll(tunnel))).To(MatchError(ContainSubstring("refused")))
+		Expect(errorOf(io.ReadAll(g.forward(sandbox, closedPort)))).To(MatchError(ContainSubstring("refused")))
 	})
 
 	It("end with as many answers as opens, and as many closes", func() {
@@ -103,6 +102,16 @@ var _ = onEachGateway("Relays", func(g *gateway) {
 	})
 })
 
+// forward has a deadline, so that a read which never ends fails its spec.
+func (g *gateway) forward(sandbox *openshell.Sandbox, port uint16) openshell.Tunnel {
+	GinkgoHelper()
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	DeferCleanup(cancel)
+	tunnel := must(g.Forward(ctx, sandbox.Ref, port))
+	DeferCleanup(tunnel.Close)
+	return tunnel
+}
+
 func expectEcho(tunnel openshell.Tunnel) {
 	GinkgoHelper()
 	text := strings.Repeat("ping ", 4000) + "\n"
@@ -114,7 +123,7 @@ func expectEcho(tunnel openshell.Tunnel) {
 
 // perlEcho returns once it listens.
 const perlEcho = `$s = IO::Socket::INET->new(LocalAddr => "127.0.0.1:%d", Listen => 9) or die $!; fork and exit; POSIX::setsid();
-	close STDIN; close STDOUT; close STDERR; while ($c = $s->accept) { fork and next; print $c $_ while <$c>; exit }`
+	close STDIN; close STDOUT; close STDERR; while ($c = $s->accept) { if (!fork) { print $c $_ while <$c>; exit } close $c }`
 
 // serveEcho stands in for a simulated sandbox's server, which would take a fixed port of this machine.
 func (g *gateway) serveEcho(sandbox *openshell.Sandbox) {

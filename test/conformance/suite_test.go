@@ -1,5 +1,5 @@
 // Package conformance_test states what this project relies on a gateway to do. It runs on the simulator, in both
-// dialects, unless these name a real gateway:
+// dialects, unless these name a real gateway with the Kubernetes driver:
 //
 //	CONFORMANCE_ENDPOINT  https://host:port or http://host:port
 //	CONFORMANCE_CERTS     a directory with ca.crt and, for mTLS, tls.crt and tls.key
@@ -25,6 +25,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/openshell/dial"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
+	"github.com/openshell-operator/openshell-operator/test/testcerts"
 )
 
 const workspace = "conformance"
@@ -83,12 +84,15 @@ func onEachGateway(subject string, specs func(*gateway)) bool {
 // simulate has everything take a moment, so that no spec passes only because the simulator is instant.
 func (g *gateway) simulate(version string) {
 	const moment = 50 * time.Millisecond
+	ca := testcerts.NewCA()
+	server, user := ca.Server(), ca.Client()
 	g.simulator = must(simulator.Start(simulator.Options{
-		Version: version, RunCommands: true,
+		Version: version, RunCommands: true, TLS: &simulator.TLS{Cert: server.Cert, Key: server.Key, ClientCA: ca.Cert},
 		StartDelay: moment, StopDelay: moment, DeleteDelay: moment, LogDelay: moment, LoadDelay: moment,
 	}))
 	DeferCleanup(g.simulator.Close)
-	g.config = dial.Config{Endpoint: g.simulator.Endpoint()}
+	g.config = dial.Config{Endpoint: g.simulator.Endpoint(), TLS: trusting(ca.Cert)}
+	g.config.TLS.Certificates = []tls.Certificate{must(tls.X509KeyPair(user.Cert, user.Key))}
 }
 
 func (g *gateway) dial(workspace string) openshell.Client {
@@ -118,11 +122,16 @@ func readCerts(dir string) *tls.Config {
 	if dir == "" {
 		return nil
 	}
-	config := &tls.Config{RootCAs: x509.NewCertPool()}
-	Expect(config.RootCAs.AppendCertsFromPEM(must(os.ReadFile(filepath.Join(dir, "ca.crt"))))).To(BeTrue(), "ca.crt holds no certificate")
+	config := trusting(must(os.ReadFile(filepath.Join(dir, "ca.crt"))))
 	if pair, err := tls.LoadX509KeyPair(filepath.Join(dir, "tls.crt"), filepath.Join(dir, "tls.key")); !errors.Is(err, os.ErrNotExist) {
 		config.Certificates = []tls.Certificate{must(pair, err)}
 	}
+	return config
+}
+
+func trusting(ca []byte) *tls.Config {
+	config := &tls.Config{RootCAs: x509.NewCertPool()}
+	Expect(config.RootCAs.AppendCertsFromPEM(ca)).To(BeTrue(), "ca.crt holds no certificate")
 	return config
 }
 
