@@ -103,7 +103,7 @@ var _ = onEachGateway("A sandbox", func(g *gateway) {
 
 var _ = onEachGateway("A sandbox's command and variables", func(g *gateway) {
 	It("pass through a Pod, which rewrites $$ and $(NAME)", func() {
-		g.only(openshell.Dialect00)
+		g.onlyOn00()
 		g.needs(openshell.FeatureCommand)
 		request := g.request()
 		request.Spec.Env = map[string]string{"WHO": "me", "PRICE": "$$5"}

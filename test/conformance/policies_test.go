@@ -100,7 +100,7 @@ var _ = onEachGateway("A policy", func(g *gateway) {
 	)
 
 	DescribeTable("is accepted and fails to load, until the last good one is sent again,", func(spoil func([]openshell.Endpoint)) {
-		g.only(openshell.Dialect00)
+		g.onlyOn00()
 		bad := g.plan(sandbox, parse(rules))
 		spoil(bad.Rules["api"].Endpoints)
 		revision := must(g.SetPolicy(ctx, sandbox.Name, bad))

@@ -79,7 +79,7 @@ var _ = onEachGateway("A profile", func(g *gateway) {
 	})
 
 	It("cannot replace one that is built in", func() {
-		g.only(openshell.Dialect00)
+		g.onlyOn00()
 		Expect(must(g.GetProfile(ctx, "claude-code")).Scope).NotTo(Equal(openshell.ScopeWorkspace))
 		clash := newProfile()
 		clash.ID = "claude-code"

@@ -53,7 +53,7 @@ var _ = onEachGateway("Relays", func(g *gateway) {
 	})
 
 	It("can be counted from the supervisor's sockets", func() {
-		g.only(openshell.Dialect00)
+		g.onlyOn00()
 		g.openTerminal(sandbox)
 		Eventually(g.sh).WithArguments(sandbox, "grep -c ' 03 .* /run/openshell/ssh.sock$' /proc/1/net/unix").Should(Equal("2\n"))
 	})

@@ -55,6 +55,8 @@ type gateway struct {
 }
 
 // onEachGateway declares specs that run in order, because a real sandbox is too slow to make for each one.
+//
+//nolint:unparam // The result lets it be called at the top level, as Describe is.
 func onEachGateway(subject string, specs func(*gateway)) bool {
 	targets := simulator.Versions
 	if realEndpoint != "" {
@@ -112,9 +114,9 @@ func (g *gateway) needs(feature openshell.Feature) {
 	}
 }
 
-func (g *gateway) only(dialect openshell.Dialect) {
-	if g.dialect() != dialect {
-		Skip("this is known of " + string(dialect) + ".x only")
+func (g *gateway) onlyOn00() {
+	if g.dialect() != openshell.Dialect00 {
+		Skip("this is known of 0.0.x only")
 	}
 }
 

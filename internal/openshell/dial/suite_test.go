@@ -21,6 +21,7 @@ func TestDial(t *testing.T) {
 	RunSpecs(t, "Client")
 }
 
+//nolint:unparam // The result lets it be called at the top level, as Describe is.
 func inEachDialect(subject string, specs func(version string)) bool {
 	return Describe(subject, func() {
 		for _, version := range simulator.Versions {
