@@ -1,9 +1,10 @@
 package v1alpha1
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/intstr"
 )
 
 // SandboxSpec declares an OpenShell sandbox.
@@ -72,7 +73,8 @@ type Workload struct {
 	// +optional
 	Image string `json:"image,omitempty"`
 
-	// command is the main process, run with no shell. The default is a login shell. Needs OpenShell 0.0.111.
+	// command is the main process, run with no shell. The default is a login shell. On Kubernetes it passes
+	// through a Pod, where $$ stands for $. Needs OpenShell 0.0.111.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=256
 	// +kubebuilder:validation:items:MaxLength=32768
@@ -144,15 +146,20 @@ const ResourceGPU corev1.ResourceName = "nvidia.com/gpu"
 // +kubebuilder:validation:XValidation:rule="!('nvidia.com/gpu' in self) || string(self['nvidia.com/gpu']).matches('^[0-9]{1,3}$')",message="nvidia.com/gpu must be a whole number, such as 1"
 type ResourceList map[corev1.ResourceName]Quantity
 
-// Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
-// leaves the schema free to explain a mistake.
+// Quantity is a Kubernetes quantity, such as 2, "0.5", 500m or 1Gi.
+// ---
+// Unlike resource.Quantity it cannot fail to decode, and leaves the schema free to explain a mistake.
 //
 // +kubebuilder:validation:XIntOrString
 // +kubebuilder:validation:Type=""
 // +kubebuilder:validation:MaxLength=32
 // +kubebuilder:validation:XValidation:rule="string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')",message="must be a quantity, such as 2, 500m or 1Gi"
-type Quantity struct {
-	intstr.IntOrString `json:",inline"`
+type Quantity string
+
+// UnmarshalJSON takes a number too, of any size.
+func (q *Quantity) UnmarshalJSON(data []byte) error {
+	*q = Quantity(strings.Trim(string(data), `"`))
+	return nil
 }
 
 // Adoption identifies an existing sandbox.

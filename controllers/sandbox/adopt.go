@@ -17,7 +17,8 @@ import (
 // byClaimedID indexes Sandboxes, across namespaces, by the ids that they hold or want to adopt.
 const byClaimedID = "claimedID"
 
-func claimedIDs(sandbox *v1alpha1.Sandbox) (ids []string) {
+func claimedIDs(object client.Object) (ids []string) {
+	sandbox := object.(*v1alpha1.Sandbox)
 	for _, id := range []string{sandbox.Status.ID, adoptID(sandbox)} {
 		if id != "" {
 			ids = append(ids, id)

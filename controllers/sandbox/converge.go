@@ -41,7 +41,7 @@ func (p *pass) connect(purpose connection.Purpose) (err error) {
 	return err
 }
 
-// register sets the owner and the finalizer in one write. A Sandbox that has never reached its gateway has nothing
+// register sets the owner and the finalizer in one write. A Sandbox that cannot have been created yet has nothing
 // to clean up, so it gets no finalizer and can be deleted at once.
 func (p *pass) register(ctx context.Context, connected bool) (err error) {
 	owners := p.sandbox.OwnerReferences
@@ -52,7 +52,7 @@ func (p *pass) register(ctx context.Context, connected bool) (err error) {
 	}
 	return p.store.EditMetadata(ctx, p.sandbox, func() {
 		p.sandbox.OwnerReferences = owners
-		if connected || p.sandbox.Status.ID != "" {
+		if connected && p.gateway.DeletionTimestamp == nil || p.sandbox.Status.ID != "" {
 			controllerutil.AddFinalizer(p.sandbox, v1alpha1.Finalizer)
 		}
 	})

@@ -36,7 +36,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 	indexer := mgr.GetFieldIndexer()
 	if err := errors.Join(
 		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByGateway, func(s *v1alpha1.Sandbox) []string { return []string{s.GatewayName()} }),
-		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, byClaimedID, claimedIDs),
+		indexer.IndexField(ctx, &v1alpha1.Sandbox{}, byClaimedID, claimedIDs),
 	); err != nil {
 		return err
 	}

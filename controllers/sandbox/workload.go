@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strconv"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -30,8 +31,8 @@ func declared(workload v1alpha1.Workload) openshell.SandboxSpec {
 		spec.Env[variable.Name] = variable.Value
 	}
 	for _, list := range []v1alpha1.ResourceList{workload.Resources.Requests, workload.Resources.Limits} {
-		if gpus, ok := list[v1alpha1.ResourceGPU]; ok {
-			spec.GPUs = uint32(gpus.IntValue())
+		if gpus, err := strconv.ParseUint(string(list[v1alpha1.ResourceGPU]), 10, 32); err == nil {
+			spec.GPUs = uint32(gpus)
 		}
 	}
 	return spec
@@ -41,7 +42,7 @@ func quantities(list v1alpha1.ResourceList) map[string]string {
 	texts := map[string]string{}
 	for name, quantity := range list {
 		if name != v1alpha1.ResourceGPU {
-			texts[string(name)] = quantity.String()
+			texts[string(name)] = string(quantity)
 		}
 	}
 	return texts

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -38,9 +39,9 @@ func (r *Report) Absorb(err error) error {
 	return err
 }
 
-// Result ends a pass. A race is retried quietly, as soon as the cache can have caught up.
+// Result ends a pass. A race is retried quietly, as soon as the cache can have caught up. Nor is a shutdown logged.
 func Result(err error) (reconcile.Result, error) {
-	if Raced(err) {
+	if Raced(err) || errors.Is(err, context.Canceled) {
 		return reconcile.Result{RequeueAfter: 20 * time.Millisecond}, nil
 	}
 	return reconcile.Result{}, err

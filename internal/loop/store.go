@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
@@ -30,7 +31,7 @@ type Resource interface {
 	Progress() *v1alpha1.Progress
 }
 
-// errStale means that the cache has not caught up with our own last write.
+// errStale means that the cache has not caught up with the API server.
 var errStale = errors.New("the cache is behind")
 
 // Store reads and writes the resources of one kind. Every write is guarded by the resource version.
@@ -39,6 +40,7 @@ type Store struct {
 	events  events.EventRecorder
 	mu      sync.Mutex
 	written map[types.NamespacedName]string
+	slipped slipped
 }
 
 // NewStore returns a Store on a caching client.
@@ -50,6 +52,12 @@ func NewStore(c client.Client, recorder events.EventRecorder) *Store {
 // controller-runtime's own option for this does not work when the cache is limited to several namespaces.
 func (s *Store) Get(ctx context.Context, key types.NamespacedName, object Resource) error {
 	err := s.client.Get(ctx, key, object)
+	if err == nil {
+		// A new resource of the same name takes over what the old one left.
+		s.slipped.drop(key, object.GetUID())
+	} else if s.slipped.get(key, object) {
+		return nil
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err != nil {
@@ -64,11 +72,17 @@ func (s *Store) Get(ctx context.Context, key types.NamespacedName, object Resour
 
 // NotOurWrites drops the events that our own writes cause.
 func (s *Store) NotOurWrites() predicate.Predicate {
-	return predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return s.written[client.ObjectKeyFromObject(e.ObjectNew)] != e.ObjectNew.GetResourceVersion()
-	}}
+	return predicate.Funcs{
+		UpdateFunc: func(e event.UpdateEvent) bool {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			return s.written[client.ObjectKeyFromObject(e.ObjectNew)] != e.ObjectNew.GetResourceVersion()
+		},
+		DeleteFunc: func(e event.DeleteEvent) bool {
+			s.slipped.notice(e)
+			return true
+		},
+	}
 }
 
 // EditMetadata applies an edit to finalizers, owners or annotations, and saves it if it changed anything.
@@ -76,11 +90,13 @@ func (s *Store) NotOurWrites() predicate.Predicate {
 func (s *Store) EditMetadata(ctx context.Context, object Resource, edit func()) error {
 	before := clone(object)
 	edit()
-	if equality.Semantic.DeepEqual(before, object) {
+	if equality.Semantic.DeepEqual(before, object) || s.slipped.holds(object) {
 		return nil
 	}
 	saved := clone(object)
-	if err := s.client.Patch(ctx, saved, lockedPatch(before)); err != nil {
+	if err := s.client.Patch(ctx, saved, lockedPatch(before)); apierrors.IsNotFound(err) {
+		return errStale
+	} else if err != nil {
 		return fmt.Errorf("saving metadata: %w", err)
 	}
 	s.remember(object, saved)
@@ -89,7 +105,11 @@ func (s *Store) EditMetadata(ctx context.Context, object Resource, edit func()) 
 
 // Release removes our finalizer.
 func (s *Store) Release(ctx context.Context, object Resource) error {
-	return client.IgnoreNotFound(s.EditMetadata(ctx, object, func() { controllerutil.RemoveFinalizer(object, v1alpha1.Finalizer) }))
+	if s.slipped.holds(object) {
+		s.slipped.drop(client.ObjectKeyFromObject(object), "")
+		return nil
+	}
+	return s.EditMetadata(ctx, object, func() { controllerutil.RemoveFinalizer(object, v1alpha1.Finalizer) })
 }
 
 // SaveStatus writes the status if it differs from that of before. A resource that has just stalled gets an Event.
@@ -99,7 +119,7 @@ func (s *Store) SaveStatus(ctx context.Context, before, object Resource) error {
 	before.SetFinalizers(object.GetFinalizers())
 	before.SetOwnerReferences(object.GetOwnerReferences())
 	before.SetAnnotations(object.GetAnnotations())
-	if equality.Semantic.DeepEqual(before, object) {
+	if equality.Semantic.DeepEqual(before, object) || s.slipped.holds(object) {
 		return nil
 	}
 	saved := clone(object)

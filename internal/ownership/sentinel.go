@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -48,10 +49,13 @@ func (s Sentinel) Ensure(ctx context.Context, gateway *v1alpha1.Gateway) error {
 		},
 		Data: map[string]string{sentinelUIDKey: string(gateway.UID)},
 	}
-	if have.ResourceVersion == "" {
-		return s.Client.Create(ctx, want)
+	if have.ResourceVersion != "" {
+		return s.Client.Update(ctx, want)
 	}
-	return s.Client.Update(ctx, want)
+	if err := s.Client.Create(ctx, want); !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+		return err
+	}
+	return nil
 }
 
 // Orphaned reports whether a terminating Gateway's children are to be kept.

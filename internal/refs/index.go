@@ -19,19 +19,25 @@ const (
 	ByConfigMap = "configMap"
 )
 
-// Index adds an index of one kind to the cache.
+// Index adds an index of one kind to the cache. Its keys hold the namespace, because a list that names one fails
+// when the cache is limited to others.
 func Index[T client.Object](ctx context.Context, indexer client.FieldIndexer, kind T, index string, names func(T) []string) error {
-	return indexer.IndexField(ctx, kind, index, func(object client.Object) []string { return names(object.(T)) })
+	return indexer.IndexField(ctx, kind, index, func(object client.Object) (targets []string) {
+		for _, name := range names(object.(T)) {
+			targets = append(targets, types.NamespacedName{Namespace: object.GetNamespace(), Name: name}.String())
+		}
+		return targets
+	})
 }
 
 // List finds the resources that refer to target. They are the cache's own copies: do not change them.
 func List(ctx context.Context, cache client.Reader, into client.ObjectList, index string, target types.NamespacedName) error {
-	return cache.List(ctx, into, client.InNamespace(target.Namespace), client.MatchingFields{index: target.Name}, client.UnsafeDisableDeepCopy)
+	return cache.List(ctx, into, client.MatchingFields{index: target.String()}, client.UnsafeDisableDeepCopy)
 }
 
 // Requests returns a request for each resource of list's kind that refers to target.
 func Requests(ctx context.Context, cache client.Reader, list client.ObjectList, index string, target types.NamespacedName) []reconcile.Request {
-	return All(ctx, cache, list, client.InNamespace(target.Namespace), client.MatchingFields{index: target.Name})
+	return All(ctx, cache, list, client.MatchingFields{index: target.String()})
 }
 
 // All returns a request for each resource of list's kind that the options select.

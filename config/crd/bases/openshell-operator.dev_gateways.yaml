@@ -342,12 +342,8 @@ spec:
                       rule: has(self.adminRole) == has(self.userRole)
                   quota:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
-                      description: |-
-                        Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
-                        leaves the schema free to explain a mistake.
+                      description: Quantity is a Kubernetes quantity, such as 2, "0.5",
+                        500m or 1Gi.
                       maxLength: 32
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
@@ -366,12 +362,8 @@ spec:
                     properties:
                       limits:
                         additionalProperties:
-                          anyOf:
-                          - type: integer
-                          - type: string
-                          description: |-
-                            Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
-                            leaves the schema free to explain a mistake.
+                          description: Quantity is a Kubernetes quantity, such as
+                            2, "0.5", 500m or 1Gi.
                           maxLength: 32
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
@@ -387,12 +379,8 @@ spec:
                           rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
                       requests:
                         additionalProperties:
-                          anyOf:
-                          - type: integer
-                          - type: string
-                          description: |-
-                            Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
-                            leaves the schema free to explain a mistake.
+                          description: Quantity is a Kubernetes quantity, such as
+                            2, "0.5", 500m or 1Gi.
                           maxLength: 32
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
@@ -426,9 +414,6 @@ spec:
                         - message: must be the name of a StorageClass
                           rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                       sandboxSize:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: sandboxSize is the size of each new sandbox's
                           volume. OpenShell's default is 2Gi.
                         maxLength: 32
@@ -437,9 +422,6 @@ spec:
                         - message: must be a quantity, such as 2, 500m or 1Gi
                           rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
                       size:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: size of the gateway's volume. The default is
                           1Gi. It can grow if the class allows that, and never shrinks.
                         maxLength: 32

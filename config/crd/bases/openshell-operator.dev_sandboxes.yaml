@@ -85,8 +85,9 @@ spec:
                 - id
                 type: object
               command:
-                description: command is the main process, run with no shell. The default
-                  is a login shell. Needs OpenShell 0.0.111.
+                description: |-
+                  command is the main process, run with no shell. The default is a login shell. On Kubernetes it passes
+                  through a Pod, where $$ stands for $. Needs OpenShell 0.0.111.
                 items:
                   maxLength: 32768
                   type: string
@@ -212,12 +213,8 @@ spec:
                 properties:
                   limits:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
-                      description: |-
-                        Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
-                        leaves the schema free to explain a mistake.
+                      description: Quantity is a Kubernetes quantity, such as 2, "0.5",
+                        500m or 1Gi.
                       maxLength: 32
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
@@ -232,12 +229,8 @@ spec:
                       rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
                   requests:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
-                      description: |-
-                        Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
-                        leaves the schema free to explain a mistake.
+                      description: Quantity is a Kubernetes quantity, such as 2, "0.5",
+                        500m or 1Gi.
                       maxLength: 32
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:

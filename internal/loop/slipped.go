@@ -1,0 +1,63 @@
+package loop
+
+import (
+	"reflect"
+	"sync"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+)
+
+// slipped holds the resources that were deleted in spite of our finalizer. The API server looks for finalizers when a
+// delete begins, so one that is added during that request is saved and then ignored. Such a resource lives on here,
+// as terminating, until it is released.
+type slipped struct {
+	mu  sync.Mutex
+	all map[types.NamespacedName]Resource
+}
+
+// notice tells a slip from a finalizer that somebody removed, which leaves a deletion timestamp or no finalizer.
+func (s *slipped) notice(e event.DeleteEvent) {
+	if e.DeleteStateUnknown || e.Object.GetDeletionTimestamp() != nil || !controllerutil.ContainsFinalizer(e.Object, v1alpha1.Finalizer) {
+		return
+	}
+	object := clone(e.Object.(Resource))
+	object.SetDeletionTimestamp(new(metav1.Now()))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.all == nil {
+		s.all = map[types.NamespacedName]Resource{}
+	}
+	s.all[client.ObjectKeyFromObject(object)] = object
+}
+
+func (s *slipped) get(key types.NamespacedName, into Resource) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	object, found := s.all[key]
+	if found {
+		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(clone(object)).Elem())
+	}
+	return found
+}
+
+func (s *slipped) holds(object Resource) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	held := s.all[client.ObjectKeyFromObject(object)]
+	return held != nil && held.GetUID() == object.GetUID() && object.GetDeletionTimestamp() != nil
+}
+
+// drop forgets the resource of that name, unless it has the given UID.
+func (s *slipped) drop(key types.NamespacedName, unless types.UID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if held := s.all[key]; held != nil && held.GetUID() != unless {
+		delete(s.all, key)
+	}
+}
