@@ -156,6 +156,8 @@ type ResourceList map[corev1.ResourceName]Quantity
 // +kubebuilder:validation:XValidation:rule="string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')",message="must be a quantity, such as 2, 500m or 1Gi"
 type Quantity string
 
+func (q Quantity) String() string { return string(q) }
+
 // UnmarshalJSON takes a number too, of any size.
 func (q *Quantity) UnmarshalJSON(data []byte) error {
 	*q = Quantity(strings.Trim(string(data), `"`))
