@@ -48,6 +48,7 @@ const (
 	DisruptionStop           Disruption = "Stop"
 	DisruptionExpire         Disruption = "Expire"
 	DisruptionRecreate       Disruption = "Recreate"
+	DisruptionRestart        Disruption = "Restart"
 	DisruptionGatewayDelete  Disruption = "GatewayDelete"
 	DisruptionGatewayRollout Disruption = "GatewayRollout"
 )
@@ -64,7 +65,7 @@ const (
 
 // DrainStatus records a drain, so that a restart of the operator neither shortens nor renews it.
 type DrainStatus struct {
-	// reason is the act that waits: Delete, Stop, Expire, Recreate, GatewayDelete or GatewayRollout.
+	// reason is the act that waits: Delete, Stop, Expire, Recreate, Restart, GatewayDelete or GatewayRollout.
 	Reason Disruption `json:"reason"`
 
 	// revision is the Gateway's status.rollout.revision, for a GatewayRollout.

@@ -23,6 +23,12 @@ type GatewaySpec struct {
 	// +optional
 	Workspace RemoteName `json:"workspace,omitempty"`
 
+	// providerProfiles are imported into the workspace. Each describes a type of Provider; 0.1.x has none built in.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=64
+	// +optional
+	ProviderProfiles []ProviderProfile `json:"providerProfiles,omitempty"`
+
 	// drain sets the grace period of this Gateway's sandboxes.
 	// +kubebuilder:default={}
 	// +optional
@@ -87,6 +93,11 @@ type GatewayStatus struct {
 	// runtimeNamespace holds a managed gateway, with its keys, its database and its sandboxes' pods.
 	// +optional
 	RuntimeNamespace string `json:"runtimeNamespace,omitempty"`
+
+	// providerProfiles are the ids of the profiles that this Gateway has imported.
+	// +listType=atomic
+	// +optional
+	ProviderProfiles []string `json:"providerProfiles,omitempty"`
 
 	// sandboxes is the number of Sandboxes that refer to this Gateway.
 	// +optional

@@ -52,6 +52,8 @@ type SandboxStatus struct {
 	// +optional
 	Connections *int32 `json:"connections,omitempty"`
 
+	SetupStatus `json:",inline"`
+
 	// drain is present while an act waits for sessions.
 	// +optional
 	Drain *DrainStatus `json:"drain,omitempty"`

@@ -16,6 +16,7 @@ type SandboxSpec struct {
 	GatewayRef LocalReference `json:"gatewayRef"`
 
 	Workload `json:",inline"`
+	Setup    `json:",inline"`
 
 	// state Stopped drains and stops the sandbox. Its id and its /sandbox directory stay.
 	// +kubebuilder:default=Running

@@ -348,12 +348,8 @@ spec:
                       rule: has(self.adminRole) == has(self.userRole)
                   quota:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
-                      description: |-
-                        Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
-                        leaves the schema free to explain a mistake.
+                      description: Quantity is a Kubernetes quantity, such as 2, "0.5",
+                        500m or 1Gi.
                       maxLength: 32
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
@@ -372,12 +368,8 @@ spec:
                     properties:
                       limits:
                         additionalProperties:
-                          anyOf:
-                          - type: integer
-                          - type: string
-                          description: |-
-                            Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
-                            leaves the schema free to explain a mistake.
+                          description: Quantity is a Kubernetes quantity, such as
+                            2, "0.5", 500m or 1Gi.
                           maxLength: 32
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
@@ -393,12 +385,8 @@ spec:
                           rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
                       requests:
                         additionalProperties:
-                          anyOf:
-                          - type: integer
-                          - type: string
-                          description: |-
-                            Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
-                            leaves the schema free to explain a mistake.
+                          description: Quantity is a Kubernetes quantity, such as
+                            2, "0.5", 500m or 1Gi.
                           maxLength: 32
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
@@ -432,9 +420,6 @@ spec:
                         - message: must be the name of a StorageClass
                           rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
                       sandboxSize:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: sandboxSize is the size of each new sandbox's
                           volume. OpenShell's default is 2Gi.
                         maxLength: 32
@@ -443,9 +428,6 @@ spec:
                         - message: must be a quantity, such as 2, 500m or 1Gi
                           rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
                       size:
-                        anyOf:
-                        - type: integer
-                        - type: string
                         description: size of the gateway's volume. The default is
                           1Gi. It can grow if the class allows that, and never shrinks.
                         maxLength: 32
@@ -484,6 +466,40 @@ spec:
                 - message: database cannot be added or removed, because the gateway
                     would forget its sandboxes; create another Gateway
                   rule: has(self.database) == has(oldSelf.database)
+              providerProfiles:
+                description: providerProfiles are imported into the workspace. Each
+                  describes a type of Provider; 0.1.x has none built in.
+                items:
+                  description: ProviderProfile is a file in OpenShell's own profile
+                    format, which describes one type of Provider.
+                  properties:
+                    configMapKeyRef:
+                      description: configMapKeyRef names the file. An edit to it takes
+                        effect at once.
+                      properties:
+                        key:
+                          description: key of the file in the ConfigMap.
+                          maxLength: 253
+                          pattern: ^[-._a-zA-Z0-9]+$
+                          type: string
+                        name:
+                          description: name of the object.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be the name of an object in the same namespace:
+                              lower-case letters, digits, ''-'' and ''.'''
+                            rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                      required:
+                      - key
+                      - name
+                      type: object
+                  required:
+                  - configMapKeyRef
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
               suspend:
                 description: |-
                   suspend makes the operator report on the gateway but change nothing, and holds its deletion. Its Sandboxes
@@ -596,6 +612,13 @@ spec:
                   describes. It is -1 until the operator has looked.
                 format: int64
                 type: integer
+              providerProfiles:
+                description: providerProfiles are the ids of the profiles that this
+                  Gateway has imported.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               rollout:
                 description: rollout is present while a restart of the gateway waits
                   for sessions.
@@ -632,6 +655,279 @@ spec:
         required:
         - spec
         type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: providers.openshell-operator.dev
+spec:
+  group: openshell-operator.dev
+  names:
+    categories:
+    - openshell
+    kind: Provider
+    listKind: ProviderList
+    plural: providers
+    shortNames:
+    - ospr
+    singular: provider
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.gatewayRef.name
+      name: Gateway
+      type: string
+    - jsonPath: .spec.type
+      name: Type
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.sandboxes
+      name: Sandboxes
+      type: integer
+    - jsonPath: .status.updatedSandboxes
+      name: Up-to-date
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.remoteName
+      name: Remote name
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      priority: 1
+      type: string
+    - jsonPath: .status.updateTime
+      name: Key age
+      priority: 1
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Provider is a set of keys that sandboxes can use but not read.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ProviderSpec declares a set of keys on a gateway.
+            properties:
+              credentialsSecretRef:
+                description: |-
+                  credentialsSecretRef names a Secret whose keys are the profile's variables, such as ANTHROPIC_API_KEY. An edit
+                  to the Secret rotates them.
+                properties:
+                  name:
+                    description: name of the object.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of an object in the same namespace:
+                        lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                required:
+                - name
+                type: object
+              deletionPolicy:
+                default: Delete
+                description: deletionPolicy Retain keeps the keys on the gateway when
+                  this resource is deleted.
+                enum:
+                - Delete
+                - Retain
+                type: string
+              gatewayRef:
+                description: gatewayRef names the Gateway that holds the keys. Immutable.
+                properties:
+                  name:
+                    description: name of the object.
+                    maxLength: 253
+                    type: string
+                    x-kubernetes-validations:
+                    - message: 'must be the name of an object in the same namespace:
+                        lower-case letters, digits, ''-'' and ''.'''
+                      rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                required:
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: gatewayRef is immutable; create another Provider on the
+                    other Gateway
+                  rule: self == oldSelf
+              remoteName:
+                description: |-
+                  remoteName is the provider's name on the gateway, which a policy's credential_binding uses. The default is
+                  derived from the namespace, the Gateway's name and this resource's name. Immutable.
+                maxLength: 253
+                type: string
+                x-kubernetes-validations:
+                - message: use at most 19 lower-case letters, digits and single hyphens,
+                    with no hyphen at either end
+                  rule: self.size() <= 19 && self.matches('^[a-z0-9]+(-[a-z0-9]+)*$')
+              suspend:
+                description: suspend makes the operator report on the provider but
+                  change nothing, and holds its deletion.
+                type: boolean
+              type:
+                description: type is the id of a profile, which says what keys there
+                  are and where they may be sent. Immutable.
+                maxLength: 64
+                type: string
+                x-kubernetes-validations:
+                - message: 'must be the id of a profile: lower-case letters and digits,
+                    joined by single hyphens'
+                  rule: self.matches('^[a-z0-9]+(-[a-z0-9]+)*$')
+                - message: type is immutable; create another Provider for another
+                    type
+                  rule: self == oldSelf
+            required:
+            - credentialsSecretRef
+            - gatewayRef
+            - type
+            type: object
+            x-kubernetes-validations:
+            - fieldPath: .remoteName
+              message: remoteName is immutable; create another Provider for another
+                name
+              rule: has(self.remoteName) == has(oldSelf.remoteName) && (!has(self.remoteName)
+                || self.remoteName == oldSelf.remoteName)
+          status:
+            default:
+              observedGeneration: -1
+            description: ProviderStatus is what the gateway reports now.
+            properties:
+              conditions:
+                description: conditions always hold Ready. Reconciling and Stalled
+                  are present only while true.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              fingerprint:
+                description: fingerprint changes when a value does. It is salted,
+                  stretched and cut short.
+                type: string
+              id:
+                description: id is the gateway's id of the provider that this resource
+                  last owned.
+                type: string
+              keys:
+                description: keys are the names of the variables.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              observedGeneration:
+                description: observedGeneration is the generation that this status
+                  describes. It is -1 until the operator has looked.
+                format: int64
+                type: integer
+              remoteName:
+                description: remoteName is the provider's name on the gateway.
+                type: string
+              revision:
+                description: revision is the gateway's count of writes to the provider,
+                  which shows an edit by hand.
+                format: int64
+                type: integer
+              sandboxes:
+                description: sandboxes is the number of Sandboxes that have this Provider
+                  attached.
+                format: int32
+                type: integer
+              updateTime:
+                description: updateTime is when the gateway took the present values.
+                format: date-time
+                type: string
+              updatedSandboxes:
+                description: updatedSandboxes is how many of them have loaded the
+                  present keys. Each says more in its status.providers.
+                format: int32
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .spec.gatewayRef.name
     served: true
     storage: true
     subresources:
@@ -723,8 +1019,9 @@ spec:
                 - id
                 type: object
               command:
-                description: command is the main process, run with no shell. The default
-                  is a login shell. Needs OpenShell 0.0.111.
+                description: |-
+                  command is the main process, run with no shell. The default is a login shell. On Kubernetes it passes
+                  through a Pod, where $$ stands for $. Needs OpenShell 0.0.111.
                 items:
                   maxLength: 32768
                   type: string
@@ -826,6 +1123,15 @@ spec:
                 x-kubernetes-validations:
                 - message: must be an image reference with no spaces, such as registry.example.com/agent:1
                   rule: self.matches('^[!-~]+$')
+              keyRotationPolicy:
+                default: Manual
+                description: |-
+                  keyRotationPolicy says what happens when a key is rotated or attached, which a running process does not see.
+                  Manual reports that a restart is needed. Restart drains, stops and starts the sandbox; /sandbox stays.
+                enum:
+                - Manual
+                - Restart
+                type: string
               missingPolicy:
                 default: Recreate
                 description: |-
@@ -835,6 +1141,73 @@ spec:
                 - Recreate
                 - Report
                 type: string
+              policy:
+                description: |-
+                  policy says what the sandbox may do. Without one it has its image's or the gateway's, which is left alone.
+                  Removing it removes every network rule.
+                properties:
+                  configMapKeyRef:
+                    description: configMapKeyRef names the file in a ConfigMap. An
+                      edit to it takes effect at once.
+                    properties:
+                      key:
+                        description: key of the file in the ConfigMap.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: name of the object.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the name of an object in the same namespace:
+                            lower-case letters, digits, ''-'' and ''.'''
+                          rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                    required:
+                    - key
+                    - name
+                    type: object
+                  driftPolicy:
+                    default: Revert
+                    description: |-
+                      driftPolicy says what happens to a change made by hand. Revert undoes it. Report only shows it, until the
+                      declared policy next changes.
+                    enum:
+                    - Revert
+                    - Report
+                    type: string
+                  inline:
+                    description: 'inline is the text of the file, so write it after
+                      `inline: |`.'
+                    maxLength: 262144
+                    minLength: 1
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of inline and configMapKeyRef
+                  rule: has(self.inline) != has(self.configMapKeyRef)
+              providerRefs:
+                description: providerRefs names the Providers, of the same Gateway,
+                  whose keys the sandbox may use.
+                items:
+                  description: LocalReference names an object in the same namespace.
+                  properties:
+                    name:
+                      description: name of the object.
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of an object in the same namespace:
+                          lower-case letters, digits, ''-'' and ''.'''
+                        rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               remoteName:
                 description: |-
                   remoteName is the sandbox's name on the gateway. The default is derived from the namespace, the Gateway's
@@ -850,12 +1223,8 @@ spec:
                 properties:
                   limits:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
-                      description: |-
-                        Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
-                        leaves the schema free to explain a mistake.
+                      description: Quantity is a Kubernetes quantity, such as 2, "0.5",
+                        500m or 1Gi.
                       maxLength: 32
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
@@ -870,12 +1239,8 @@ spec:
                       rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
                   requests:
                     additionalProperties:
-                      anyOf:
-                      - type: integer
-                      - type: string
-                      description: |-
-                        Quantity is a Kubernetes quantity, such as 2, 500m or 1Gi. Unlike resource.Quantity it cannot fail to decode, and
-                        leaves the schema free to explain a mistake.
+                      description: Quantity is a Kubernetes quantity, such as 2, "0.5",
+                        500m or 1Gi.
                       maxLength: 32
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
@@ -913,6 +1278,35 @@ spec:
                 - message: 'must be the name of a RuntimeClass: lower-case letters,
                     digits, ''-'' and ''.'''
                   rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+              services:
+                description: services are ports on the sandbox's loopback that the
+                  gateway serves. Their URLs are in status.
+                items:
+                  description: Service is a port that the gateway serves.
+                  properties:
+                    name:
+                      description: name is part of the URL.
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: use at most 19 lower-case letters, digits and single
+                          hyphens, with no hyphen at either end
+                        rule: self.size() <= 19 && self.matches('^[a-z0-9]+(-[a-z0-9]+)*$')
+                    port:
+                      description: port is where the program listens, on 127.0.0.1.
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                  required:
+                  - name
+                  - port
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               state:
                 default: Running
                 description: state Stopped drains and stops the sandbox. Its id and
@@ -1039,7 +1433,7 @@ spec:
                     type: string
                   reason:
                     description: 'reason is the act that waits: Delete, Stop, Expire,
-                      Recreate, GatewayDelete or GatewayRollout.'
+                      Recreate, Restart, GatewayDelete or GatewayRollout.'
                     type: string
                   reminded:
                     description: reminded is set once the second notice, near the
@@ -1066,14 +1460,99 @@ spec:
                   describes. It is -1 until the operator has looked.
                 format: int64
                 type: integer
+              outdatedInstance:
+                description: outdatedInstance is the run of the main process that
+                  the RestartNeeded condition is about.
+                type: string
               phase:
                 description: |-
                   phase is the gateway's: Provisioning, Ready, Stopping, Stopped, Starting, Suspending, Suspended, Completed,
                   Error or Deleting. Otherwise it is Pending, Missing or Unknown.
                 type: string
+              policy:
+                description: policy is present while the operator looks after the
+                  policy. The PolicyApplied condition sums it up.
+                properties:
+                  digest:
+                    description: digest identifies the declared policy that was sent,
+                      which tells an edit to it from a change by hand.
+                    type: string
+                  failedFile:
+                    description: failedFile is a digest of the file that the sandbox
+                      could not load. It is not sent again.
+                    type: string
+                  loadError:
+                    description: loadError is the sandbox's reason.
+                    type: string
+                  pathsChanged:
+                    description: pathsChanged is set while a change to filesystem_policy
+                      waits for the next start.
+                    type: boolean
+                  revision:
+                    description: revision is the gateway's number for the policy that
+                      the sandbox should have.
+                    format: int64
+                    type: integer
+                type: object
+              providers:
+                description: providers are the Providers that are attached.
+                items:
+                  description: Attachment is a Provider that a sandbox has.
+                  properties:
+                    fingerprint:
+                      description: fingerprint is that of the keys which state is
+                        about, as in the Provider's status.
+                      type: string
+                    loadTime:
+                      description: loadTime is when the sandbox was seen to have them.
+                      format: date-time
+                      type: string
+                    name:
+                      description: name of the Provider.
+                      type: string
+                    remoteName:
+                      description: remoteName is its name on the gateway.
+                      type: string
+                    state:
+                      description: state is Loading, then Loaded once new processes
+                        get the keys, and Current once every process has them.
+                      type: string
+                  required:
+                  - name
+                  - remoteName
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               remoteName:
                 description: remoteName is the sandbox's name on the gateway.
                 type: string
+              services:
+                description: services are the ports that the gateway serves.
+                items:
+                  description: ServiceStatus is a port that the gateway serves.
+                  properties:
+                    name:
+                      description: name of the service.
+                      type: string
+                    port:
+                      description: port in the sandbox.
+                      format: int32
+                      type: integer
+                    url:
+                      description: url is absent while the gateway cannot be asked,
+                        and on a gateway that routes no services.
+                      type: string
+                  required:
+                  - name
+                  - port
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               sessions:
                 description: sessions counts live shells, execs, copies and SSH forwards,
                   which hold a drain. It is absent when unknown.

@@ -57,6 +57,8 @@ func cause(reason v1alpha1.Disruption, gateway string) string {
 		return fmt.Sprintf("Gateway %q is about to restart; this sandbox and its files will stay", gateway)
 	case v1alpha1.DisruptionRecreate:
 		return "This sandbox is being replaced by a new, empty one"
+	case v1alpha1.DisruptionRestart:
+		return "This sandbox is being restarted, so that its programs get new API keys; /sandbox will stay"
 	case v1alpha1.DisruptionStop:
 		return "This sandbox is being stopped; /sandbox will stay"
 	case v1alpha1.DisruptionExpire:

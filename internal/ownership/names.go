@@ -24,6 +24,14 @@ func SandboxName(sandbox *v1alpha1.Sandbox) string {
 	return prefix(sandbox.Name, 10) + "-" + digest(sandbox.Namespace, sandbox.GatewayName(), sandbox.Name)[:8]
 }
 
+// ProviderName is a Provider's name on its gateway.
+func ProviderName(provider *v1alpha1.Provider) string {
+	if provider.Spec.RemoteName != "" {
+		return string(provider.Spec.RemoteName)
+	}
+	return prefix(provider.Name, 10) + "-" + digest(provider.Namespace, provider.GatewayName(), provider.Name)[:8]
+}
+
 // SentinelName is the name of the ConfigMap, beside a Gateway, that shows how the Gateway was deleted.
 func SentinelName(gateway types.NamespacedName) string {
 	return prefix(gateway.Name, 30) + "-sentinel-" + digest(gateway.Namespace, gateway.Name)[:8]

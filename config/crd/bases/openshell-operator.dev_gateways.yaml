@@ -460,6 +460,40 @@ spec:
                 - message: database cannot be added or removed, because the gateway
                     would forget its sandboxes; create another Gateway
                   rule: has(self.database) == has(oldSelf.database)
+              providerProfiles:
+                description: providerProfiles are imported into the workspace. Each
+                  describes a type of Provider; 0.1.x has none built in.
+                items:
+                  description: ProviderProfile is a file in OpenShell's own profile
+                    format, which describes one type of Provider.
+                  properties:
+                    configMapKeyRef:
+                      description: configMapKeyRef names the file. An edit to it takes
+                        effect at once.
+                      properties:
+                        key:
+                          description: key of the file in the ConfigMap.
+                          maxLength: 253
+                          pattern: ^[-._a-zA-Z0-9]+$
+                          type: string
+                        name:
+                          description: name of the object.
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: 'must be the name of an object in the same namespace:
+                              lower-case letters, digits, ''-'' and ''.'''
+                            rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                      required:
+                      - key
+                      - name
+                      type: object
+                  required:
+                  - configMapKeyRef
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-type: atomic
               suspend:
                 description: |-
                   suspend makes the operator report on the gateway but change nothing, and holds its deletion. Its Sandboxes
@@ -572,6 +606,13 @@ spec:
                   describes. It is -1 until the operator has looked.
                 format: int64
                 type: integer
+              providerProfiles:
+                description: providerProfiles are the ids of the profiles that this
+                  Gateway has imported.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               rollout:
                 description: rollout is present while a restart of the gateway waits
                   for sessions.

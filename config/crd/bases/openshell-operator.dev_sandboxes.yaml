@@ -189,6 +189,15 @@ spec:
                 x-kubernetes-validations:
                 - message: must be an image reference with no spaces, such as registry.example.com/agent:1
                   rule: self.matches('^[!-~]+$')
+              keyRotationPolicy:
+                default: Manual
+                description: |-
+                  keyRotationPolicy says what happens when a key is rotated or attached, which a running process does not see.
+                  Manual reports that a restart is needed. Restart drains, stops and starts the sandbox; /sandbox stays.
+                enum:
+                - Manual
+                - Restart
+                type: string
               missingPolicy:
                 default: Recreate
                 description: |-
@@ -198,6 +207,73 @@ spec:
                 - Recreate
                 - Report
                 type: string
+              policy:
+                description: |-
+                  policy says what the sandbox may do. Without one it has its image's or the gateway's, which is left alone.
+                  Removing it removes every network rule.
+                properties:
+                  configMapKeyRef:
+                    description: configMapKeyRef names the file in a ConfigMap. An
+                      edit to it takes effect at once.
+                    properties:
+                      key:
+                        description: key of the file in the ConfigMap.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: name of the object.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the name of an object in the same namespace:
+                            lower-case letters, digits, ''-'' and ''.'''
+                          rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                    required:
+                    - key
+                    - name
+                    type: object
+                  driftPolicy:
+                    default: Revert
+                    description: |-
+                      driftPolicy says what happens to a change made by hand. Revert undoes it. Report only shows it, until the
+                      declared policy next changes.
+                    enum:
+                    - Revert
+                    - Report
+                    type: string
+                  inline:
+                    description: 'inline is the text of the file, so write it after
+                      `inline: |`.'
+                    maxLength: 262144
+                    minLength: 1
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of inline and configMapKeyRef
+                  rule: has(self.inline) != has(self.configMapKeyRef)
+              providerRefs:
+                description: providerRefs names the Providers, of the same Gateway,
+                  whose keys the sandbox may use.
+                items:
+                  description: LocalReference names an object in the same namespace.
+                  properties:
+                    name:
+                      description: name of the object.
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: 'must be the name of an object in the same namespace:
+                          lower-case letters, digits, ''-'' and ''.'''
+                        rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                  required:
+                  - name
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               remoteName:
                 description: |-
                   remoteName is the sandbox's name on the gateway. The default is derived from the namespace, the Gateway's
@@ -268,6 +344,35 @@ spec:
                 - message: 'must be the name of a RuntimeClass: lower-case letters,
                     digits, ''-'' and ''.'''
                   rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+              services:
+                description: services are ports on the sandbox's loopback that the
+                  gateway serves. Their URLs are in status.
+                items:
+                  description: Service is a port that the gateway serves.
+                  properties:
+                    name:
+                      description: name is part of the URL.
+                      maxLength: 253
+                      type: string
+                      x-kubernetes-validations:
+                      - message: use at most 19 lower-case letters, digits and single
+                          hyphens, with no hyphen at either end
+                        rule: self.size() <= 19 && self.matches('^[a-z0-9]+(-[a-z0-9]+)*$')
+                    port:
+                      description: port is where the program listens, on 127.0.0.1.
+                      format: int32
+                      maximum: 65535
+                      minimum: 1
+                      type: integer
+                  required:
+                  - name
+                  - port
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               state:
                 default: Running
                 description: state Stopped drains and stops the sandbox. Its id and
@@ -394,7 +499,7 @@ spec:
                     type: string
                   reason:
                     description: 'reason is the act that waits: Delete, Stop, Expire,
-                      Recreate, GatewayDelete or GatewayRollout.'
+                      Recreate, Restart, GatewayDelete or GatewayRollout.'
                     type: string
                   reminded:
                     description: reminded is set once the second notice, near the
@@ -421,14 +526,99 @@ spec:
                   describes. It is -1 until the operator has looked.
                 format: int64
                 type: integer
+              outdatedInstance:
+                description: outdatedInstance is the run of the main process that
+                  the RestartNeeded condition is about.
+                type: string
               phase:
                 description: |-
                   phase is the gateway's: Provisioning, Ready, Stopping, Stopped, Starting, Suspending, Suspended, Completed,
                   Error or Deleting. Otherwise it is Pending, Missing or Unknown.
                 type: string
+              policy:
+                description: policy is present while the operator looks after the
+                  policy. The PolicyApplied condition sums it up.
+                properties:
+                  digest:
+                    description: digest identifies the declared policy that was sent,
+                      which tells an edit to it from a change by hand.
+                    type: string
+                  failedFile:
+                    description: failedFile is a digest of the file that the sandbox
+                      could not load. It is not sent again.
+                    type: string
+                  loadError:
+                    description: loadError is the sandbox's reason.
+                    type: string
+                  pathsChanged:
+                    description: pathsChanged is set while a change to filesystem_policy
+                      waits for the next start.
+                    type: boolean
+                  revision:
+                    description: revision is the gateway's number for the policy that
+                      the sandbox should have.
+                    format: int64
+                    type: integer
+                type: object
+              providers:
+                description: providers are the Providers that are attached.
+                items:
+                  description: Attachment is a Provider that a sandbox has.
+                  properties:
+                    fingerprint:
+                      description: fingerprint is that of the keys which state is
+                        about, as in the Provider's status.
+                      type: string
+                    loadTime:
+                      description: loadTime is when the sandbox was seen to have them.
+                      format: date-time
+                      type: string
+                    name:
+                      description: name of the Provider.
+                      type: string
+                    remoteName:
+                      description: remoteName is its name on the gateway.
+                      type: string
+                    state:
+                      description: state is Loading, then Loaded once new processes
+                        get the keys, and Current once every process has them.
+                      type: string
+                  required:
+                  - name
+                  - remoteName
+                  - state
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               remoteName:
                 description: remoteName is the sandbox's name on the gateway.
                 type: string
+              services:
+                description: services are the ports that the gateway serves.
+                items:
+                  description: ServiceStatus is a port that the gateway serves.
+                  properties:
+                    name:
+                      description: name of the service.
+                      type: string
+                    port:
+                      description: port in the sandbox.
+                      format: int32
+                      type: integer
+                    url:
+                      description: url is absent while the gateway cannot be asked,
+                        and on a gateway that routes no services.
+                      type: string
+                  required:
+                  - name
+                  - port
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               sessions:
                 description: sessions counts live shells, execs, copies and SSH forwards,
                   which hold a drain. It is absent when unknown.
