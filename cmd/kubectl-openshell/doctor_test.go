@@ -80,6 +80,17 @@ var _ = onOneDialect("doctor", func() {
 		Expect(run("doctor")).To(And(onlyKept, ContainSubstring("your rights do not show whether the resources of 1 sandbox")))
 	})
 
+	It("names the fix for a Provider that lacks its Secret", func() {
+		provider := &v1alpha1.Provider{ObjectMeta: w.Meta("model"), Spec: v1alpha1.ProviderSpec{
+			GatewayRef: sandbox.Spec.GatewayRef, Type: "github", CredentialsSecretRef: v1alpha1.LocalReference{Name: "absent"},
+		}}
+		w.Create(provider)
+		Eventually(w.Live(provider)).Should(testbed.HaveCondition(v1alpha1.ConditionReady, metav1.ConditionFalse, v1alpha1.ReasonSecretNotFound))
+		session := start("doctor").Wait()
+		Expect(session).To(gexec.Exit(1))
+		Expect(session.Out).To(gbytes.Say(`problem +provider %s/model: SecretNotFound: .*absent.*\n +fix: `, w.Namespace))
+	})
+
 	It("finds a retained runtime", func() {
 		var id corev1.ConfigMap
 		Expect(w.Client.Get(w.Ctx, types.NamespacedName{Namespace: "openshell-operator-system", Name: ownership.ClusterConfigMap}, &id)).To(Succeed())

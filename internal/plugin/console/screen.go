@@ -32,8 +32,14 @@ type Screen struct {
 	mu      sync.Mutex
 	out     io.Writer
 	modes   modes
-	waiting []string
+	waiting []notice
 	frozen  time.Time
+}
+
+type notice struct {
+	line string
+	// ring is empty, or a bell.
+	ring string
 }
 
 // NewScreen returns a Screen that draws on out.
@@ -59,10 +65,15 @@ func (s *Screen) Write(output []byte) (int, error) {
 }
 
 // Say shows a line: in the flow of a shell, or as a banner across the top of a full-screen program.
-func (s *Screen) Say(format string, args ...any) {
+func (s *Screen) Say(format string, args ...any) { s.show(fmt.Sprintf(format, args...), "") }
+
+// Alert is Say with a bell.
+func (s *Screen) Alert(format string, args ...any) { s.show(fmt.Sprintf(format, args...), "\a") }
+
+func (s *Screen) show(text, ring string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.waiting = append(s.waiting, Prefix+Clean(fmt.Sprintf(format, args...)))
+	s.waiting = append(s.waiting, notice{Prefix + Clean(text), ring})
 	if s.modes.atBoundary() {
 		s.flush()
 		return
@@ -72,16 +83,6 @@ func (s *Screen) Say(format string, args ...any) {
 		defer s.mu.Unlock()
 		s.flush()
 	})
-}
-
-// Alert is Say with a bell.
-func (s *Screen) Alert(format string, args ...any) {
-	s.Say(format, args...)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.modes.atBoundary() {
-		s.draw("\a")
-	}
 }
 
 // Reset undoes what a program that was cut off had no chance to, and starts a new line.
@@ -99,14 +100,14 @@ func (s *Screen) Reset() {
 }
 
 func (s *Screen) flush() {
-	for _, line := range s.waiting {
+	for _, n := range s.waiting {
 		s.breakSequence()
 		if s.modes.alternateScreen {
-			s.draw(saveCursor + topLeft + asciiCharacters + banner + line + plain + clearRestOfLine + restoreCursor)
+			s.draw(saveCursor + topLeft + asciiCharacters + banner + n.line + plain + clearRestOfLine + restoreCursor + n.ring)
 			s.frozen = time.Now().Add(readingTime)
 		} else {
 			s.startLine()
-			s.draw(bold + line + plain + "\r\n")
+			s.draw(bold + n.line + plain + n.ring + "\r\n")
 		}
 	}
 	s.waiting = nil

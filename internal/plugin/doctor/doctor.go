@@ -62,7 +62,8 @@ func (d Doctor) Examine(ctx context.Context) ([]Finding, error) {
 	var found findings
 	var gateways v1alpha1.GatewayList
 	var sandboxes v1alpha1.SandboxList
-	for _, list := range []client.ObjectList{&gateways, &sandboxes} {
+	var providers v1alpha1.ProviderList
+	for _, list := range []client.ObjectList{&gateways, &sandboxes, &providers} {
 		if err := d.Router.Cluster.ReadAll(ctx, d.Namespace, list); errors.Is(err, cluster.ErrNotInstalled) {
 			found.add(Problem, "install", "kubectl apply -k config/default, or install the Helm chart", "%v", err)
 			return found, nil
@@ -80,6 +81,9 @@ func (d Doctor) Examine(ctx context.Context) ([]Finding, error) {
 	}
 	for i := range sandboxes.Items {
 		resources = append(resources, resource{"sandbox", "osbx", &sandboxes.Items[i], sandboxes.Items[i].Spec.Suspend})
+	}
+	for i := range providers.Items {
+		resources = append(resources, resource{"provider", "ospr", &providers.Items[i], providers.Items[i].Spec.Suspend})
 	}
 	conditions(&found, resources)
 	finalizers(&found, resources, sandboxes.Items)

@@ -68,7 +68,7 @@ func (a Actor) DeleteGateway(ctx context.Context, gateway *v1alpha1.Gateway) err
 		left, sandboxesChanged := sandboxes.Snapshot()
 		for _, child := range children {
 			if latest, deleted, _ := sandboxes.Latest(child); deleted {
-				p.report("sandbox/"+child.Name, "deleted", time.Time{})
+				p.report("sandbox/"+child.Name, fate(child, affected), time.Time{})
 			} else if latest.DeletionTimestamp != nil {
 				p.sandbox(latest)
 			}
@@ -87,6 +87,13 @@ func doomed(gateway *v1alpha1.Gateway, children []*v1alpha1.Sandbox) []*v1alpha1
 	return slices.DeleteFunc(slices.Clone(children), func(child *v1alpha1.Sandbox) bool {
 		return ownership.Exempt(child, child.Spec.DeletionPolicy, going) != nil
 	})
+}
+
+func fate(child *v1alpha1.Sandbox, doomed []*v1alpha1.Sandbox) string {
+	if slices.Contains(doomed, child) {
+		return "deleted"
+	}
+	return "kept on the gateway"
 }
 
 // delete names the UID, so that an answer given for one resource never deletes its namesake.

@@ -31,9 +31,6 @@ func passing(err error) bool {
 // errGone means that the gateway no longer has the sandbox with the id on record.
 var errGone = errors.New("the sandbox is gone from its gateway")
 
-// AboutSandbox reports whether an error tells of the sandbox's own state, rather than of the way to it.
-func AboutSandbox(err error) bool { return IsFinal(err) || errors.As(err, &notYet{}) }
-
 var errNoPortForward = errors.New("the gateway is inside the cluster, and you may not port-forward to it")
 
 // LacksRight reports whether an error is a missing Kubernetes right.

@@ -2,6 +2,7 @@ package reach
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -83,6 +84,14 @@ func remoteCause(remote *openshell.Sandbox) string {
 		}
 	}
 	return ""
+}
+
+// Outage says why a sandbox that was in use is out of reach, given what Running says now, even if that is nil.
+func (s *Sandbox) Outage(err error) error {
+	if IsFinal(err) || errors.As(err, &notYet{}) {
+		return err
+	}
+	return fmt.Errorf("lost the connection to gateway %q", s.line.gateway.Name)
 }
 
 // Continuity says what a sandbox that was found again has in common with the one before.

@@ -123,11 +123,8 @@ func (c connection) reconnect(ctx context.Context, announce bool) (*reach.Found,
 func diagnose(ctx context.Context, sandbox *reach.Sandbox) error {
 	ctx, cancel := context.WithTimeout(ctx, diagnosisTimeout)
 	defer cancel()
-	if _, err := sandbox.Running(ctx); reach.AboutSandbox(err) {
-		return err
-	}
-	resource, _, _ := sandbox.Resource()
-	return fmt.Errorf("lost the connection to gateway %q", resource.GatewayName())
+	_, err := sandbox.Running(ctx)
+	return sandbox.Outage(err)
 }
 
 // background runs a task until stop, which waits for it.

@@ -38,7 +38,7 @@ func Supervise(ctx context.Context, sandbox *reach.Sandbox, using *reach.Found, 
 		found, err := sandbox.Running(ctx)
 		outage := err != nil && !reach.IsFinal(err) && ctx.Err() == nil
 		if outage {
-			say("%v; still listening, and waiting to reconnect", err)
+			say("%v; still listening, and waiting to reconnect", sandbox.Outage(err))
 			found, err = sandbox.Regain(ctx, sandbox.Running, say)
 		}
 		if err != nil || ctx.Err() != nil {
