@@ -1731,12 +1731,14 @@ rules:
   - openshell-operator.dev
   resources:
   - gateways/status
+  - providers/status
   - sandboxes/status
   verbs:
   - patch
 - apiGroups:
   - openshell-operator.dev
   resources:
+  - providers
   - sandboxes
   verbs:
   - delete

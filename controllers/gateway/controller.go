@@ -3,6 +3,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -53,6 +54,7 @@ type pass struct {
 	alarm   loop.Alarm
 
 	sandboxes []v1alpha1.Sandbox
+	providers []v1alpha1.Provider
 	runtime   *runtime // nil for an external gateway
 	link      connection.Link
 	released  bool
@@ -96,10 +98,8 @@ func (p *pass) converge(ctx context.Context) error {
 	}
 	// A terminating namespace refuses the sentinel, and must not keep the Gateway from connecting for its teardown.
 	sentinelErr := p.sentinel.Ensure(ctx, p.gateway)
-	if err := p.serve(ctx); err != nil {
-		return err
-	}
-	return sentinelErr
+	err := p.serve(ctx)
+	return cmp.Or(err, sentinelErr, p.syncProfiles(ctx))
 }
 
 // forget drops all that the operator holds for a Gateway that is gone.

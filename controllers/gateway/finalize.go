@@ -11,7 +11,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 )
 
-// +kubebuilder:rbac:groups=openshell-operator.dev,resources=sandboxes,verbs=delete
+// +kubebuilder:rbac:groups=openshell-operator.dev,resources=providers;sandboxes,verbs=delete
 
 // finalize deletes the Gateway's children and goes last. Their owner references do nothing while our finalizer
 // holds the Gateway.
@@ -25,6 +25,7 @@ func (p *pass) finalize(ctx context.Context) error {
 		if err := p.tearDown(ctx, orphaned); err != nil {
 			return err
 		}
+		p.removeProfiles(ctx, orphaned)
 		return p.release(ctx, orphaned)
 	}
 

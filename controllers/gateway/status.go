@@ -28,7 +28,11 @@ func (p *pass) listChildren(ctx context.Context) error {
 	if err := refs.List(ctx, p.Client, &sandboxes, refs.ByGateway, p.key); err != nil {
 		return fmt.Errorf("listing Sandboxes: %w", err)
 	}
-	p.sandboxes = sandboxes.Items
+	var providers v1alpha1.ProviderList
+	if err := refs.List(ctx, p.Client, &providers, refs.ByGateway, p.key); err != nil {
+		return fmt.Errorf("listing Providers: %w", err)
+	}
+	p.sandboxes, p.providers = sandboxes.Items, providers.Items
 	return nil
 }
 
@@ -37,6 +41,9 @@ func (p *pass) children() []ownership.Child {
 	var children []ownership.Child
 	for i := range p.sandboxes {
 		children = append(children, &p.sandboxes[i])
+	}
+	for i := range p.providers {
+		children = append(children, &p.providers[i])
 	}
 	slices.SortFunc(children, func(a, b ownership.Child) int { return cmp.Compare(a.GetName(), b.GetName()) })
 	return children

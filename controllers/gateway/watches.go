@@ -40,12 +40,17 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 	if err := refs.Index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Gateway{}, refs.BySecret, secretNames); err != nil {
 		return err
 	}
+	if err := refs.Index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Gateway{}, refs.ByConfigMap, configMapNames); err != nil {
+		return err
+	}
 	return builder.ControllerManagedBy(mgr).
 		WithOptions(loop.Options(workers)).
 		For(&v1alpha1.Gateway{}, builder.WithPredicates(r.store.NotOurWrites())).
 		Owns(&corev1.ConfigMap{}, builder.OnlyMetadata).
 		WatchesMetadata(&corev1.Secret{}, refs.Referrers(r.Client, &v1alpha1.GatewayList{}, refs.BySecret)).
+		WatchesMetadata(&corev1.ConfigMap{}, refs.Referrers(r.Client, &v1alpha1.GatewayList{}, refs.ByConfigMap)).
 		Watches(&v1alpha1.Sandbox{}, parentSoon()).
+		Watches(&v1alpha1.Provider{}, parentSoon()).
 		WatchesRawSource(r.waker).
 		Complete(r)
 }

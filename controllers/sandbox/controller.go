@@ -48,6 +48,7 @@ type Reconciler struct {
 	waker    *loop.Waker
 	bulkhead *loop.Bulkhead
 	hub      session.Hub
+	surveys  *surveys
 	memories memories
 }
 
@@ -68,6 +69,7 @@ type pass struct {
 	observed bool
 	actual   *openshell.Sandbox
 	reading  session.Reading
+	setup    setup
 
 	// draining is set when an act has asked for the drain.
 	draining bool
@@ -95,12 +97,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 
 	p.stored, p.memory = p.sandbox.DeepCopy(), r.memories.of(p.sandbox)
 	p.memory.restoreDrain(p.sandbox)
+	p.memory.restoreSetup(p.sandbox)
 	if terminating {
 		err = p.finalize(ctx)
 	} else {
 		err = p.converge(ctx)
 	}
 	p.memory.keepDrain(p.sandbox)
+	p.memory.keepSetup(p.sandbox)
 	return loop.Result(p.conclude(ctx, err))
 }
 
@@ -156,5 +160,6 @@ func (p *pass) gatewayKey() types.NamespacedName {
 
 func (r *Reconciler) forget(key types.NamespacedName) {
 	r.memories.forget(key)
+	r.surveys.withdraw(key)
 	r.waker.Set(key, loop.Alarm{})
 }

@@ -27,7 +27,9 @@ func (p *pass) converge(ctx context.Context) (err error) {
 		return linkErr
 	}
 
-	err = p.observe(ctx)
+	if err = p.observe(ctx); err == nil {
+		err = p.setUp(ctx)
+	}
 	if err == nil && !p.sandbox.Spec.Suspend {
 		err = p.act(ctx)
 	}
@@ -68,6 +70,9 @@ func (p *pass) act(ctx context.Context) error {
 	}
 	if p.recreationWanted() != "" {
 		return p.recreate(ctx)
+	}
+	if p.restartWanted() {
+		return p.stop(v1alpha1.DisruptionRestart)
 	}
 	return p.start(ctx)
 }

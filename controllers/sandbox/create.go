@@ -40,7 +40,7 @@ func (p *pass) create(ctx context.Context) error {
 		return err
 	}
 	p.own(created)
-	return nil
+	return p.setUp(ctx)
 }
 
 // creationReason says why an earlier sandbox is being replaced, or why none may be created.
@@ -65,7 +65,7 @@ func (p *pass) creationReason() (string, error) {
 }
 
 // request is the whole create call. It fails if the sandbox could not be created now, so a recreation asks first.
-func (p *pass) request(_ context.Context) (openshell.NewSandbox, error) {
+func (p *pass) request(ctx context.Context) (openshell.NewSandbox, error) {
 	if p.gateway.DeletionTimestamp != nil {
 		return openshell.NewSandbox{}, loop.Waiting(v1alpha1.ReasonGatewayTerminating, "Gateway %q is being deleted, so nothing is created on it", p.gateway.Name)
 	}
@@ -77,7 +77,8 @@ func (p *pass) request(_ context.Context) (openshell.NewSandbox, error) {
 	if err := request.Spec.SupportedBy(p.remote.Version()); err != nil {
 		return request, loop.Stalled(v1alpha1.ReasonUnsupported, "%v", err)
 	}
-	return request, nil
+	err := p.equip(ctx, &request.Spec)
+	return request, err
 }
 
 // nameTaken tells a sandbox that has just appeared from a pod that outlived its record.

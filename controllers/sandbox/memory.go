@@ -29,6 +29,10 @@ type memory struct {
 	drainKept  bool
 	drainSince time.Time
 
+	// setup is kept for the same reason. It is about the sandbox with the id setupOf.
+	setup   *v1alpha1.SetupStatus
+	setupOf string
+
 	// unsureUntil is how long a create that got no answer may still take effect.
 	unsureUntil time.Time
 }
@@ -40,6 +44,16 @@ func (m *memory) keepDrain(sandbox *v1alpha1.Sandbox) {
 func (m *memory) restoreDrain(sandbox *v1alpha1.Sandbox) {
 	if m.drainKept {
 		sandbox.Status.Drain = m.drain.DeepCopy()
+	}
+}
+
+func (m *memory) keepSetup(sandbox *v1alpha1.Sandbox) {
+	m.setup, m.setupOf = sandbox.Status.SetupStatus.DeepCopy(), sandbox.Status.ID
+}
+
+func (m *memory) restoreSetup(sandbox *v1alpha1.Sandbox) {
+	if m.setup != nil {
+		m.setup.DeepCopyInto(&sandbox.Status.SetupStatus)
 	}
 }
 

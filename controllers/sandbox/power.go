@@ -65,6 +65,10 @@ func (p *pass) start(ctx context.Context) error {
 	if p.actual.Phase != openshell.PhaseStopped {
 		return nil
 	}
+	// Otherwise a crash would leave on record that the new processes need a restart too.
+	if err := p.saveSetup(ctx); err != nil {
+		return err
+	}
 	if err := p.remote.StartSandbox(ctx, p.actual.Name); err != nil {
 		return err
 	}

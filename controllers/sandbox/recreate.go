@@ -33,7 +33,13 @@ func (p *pass) recreationRequested() bool {
 }
 
 // waitingFields names the edits that the real sandbox cannot take.
-func (p *pass) waitingFields() []string { return changedFields(p.sandbox.Spec.Workload, p.actual) }
+func (p *pass) waitingFields() []string {
+	fields := changedFields(p.sandbox.Spec.Workload, p.actual)
+	if len(p.setup.blocked) > 0 {
+		fields = append(fields, "policy ("+strings.Join(p.setup.blocked, "; ")+")")
+	}
+	return fields
+}
 
 // recreate checks everything first, then drains, then deletes.
 func (p *pass) recreate(ctx context.Context) error {

@@ -33,6 +33,7 @@ func (p *pass) summarize() {
 	if p.sandbox.Spec.Suspend {
 		p.report.Note(v1alpha1.ConditionSuspended, v1alpha1.ReasonSuspended, "spec.suspend is set, so the operator changes nothing")
 	}
+	p.reportSetup()
 	p.reportDrain()
 	p.report.WriteTo(p.sandbox, p.now)
 

@@ -26,6 +26,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 	r.store = loop.NewStore(r.Client, mgr.GetEventRecorder("openshell-operator"))
 	r.waker = loop.NewWaker(r.Clock)
 	r.bulkhead = loop.NewBulkhead(workersPerGateway, r.waker.Wake)
+	r.surveys = newSurveys(r.Clock, r.waker.Wake)
 	sandboxes := &v1alpha1.SandboxList{}
 	r.Pool.OnChange(func(gateway types.NamespacedName) {
 		for _, request := range refs.Requests(ctx, r.Client, sandboxes, refs.ByGateway, gateway) {
@@ -36,6 +37,8 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 	indexer := mgr.GetFieldIndexer()
 	if err := errors.Join(
 		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByGateway, func(s *v1alpha1.Sandbox) []string { return []string{s.GatewayName()} }),
+		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByConfigMap, configMapNames),
+		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByProvider, refs.ProvidersOf),
 		indexer.IndexField(ctx, &v1alpha1.Sandbox{}, byClaimedID, claimedIDs),
 	); err != nil {
 		return err
@@ -44,6 +47,8 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		WithOptions(loop.Options(workers)).
 		For(&v1alpha1.Sandbox{}, builder.WithPredicates(r.store.NotOurWrites())).
 		Watches(&v1alpha1.Gateway{}, refs.Referrers(r.Client, sandboxes, refs.ByGateway), builder.WithPredicates(refs.GatewayNews())).
+		Watches(&v1alpha1.Provider{}, refs.Referrers(r.Client, sandboxes, refs.ByProvider), builder.WithPredicates(refs.ProviderNews())).
+		WatchesMetadata(&corev1.ConfigMap{}, refs.Referrers(r.Client, sandboxes, refs.ByConfigMap)).
 		WatchesMetadata(&corev1.ConfigMap{}, r.Cluster.OnNewID(sandboxes)).
 		WatchesRawSource(r.waker).
 		Complete(r)

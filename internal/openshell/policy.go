@@ -3,6 +3,7 @@ package openshell
 import (
 	"context"
 	"encoding/json"
+	"strings"
 )
 
 // Policies reads and sets what a sandbox may do.
@@ -36,6 +37,11 @@ type PolicyRevision struct {
 	Policy *Policy
 	// Active is the last revision that the sandbox loaded, or zero.
 	Active uint32
+}
+
+// PolicyFailed recognises the line that is the only news of a failed load. It is a cue to read the revision.
+func (l LogLine) PolicyFailed() bool {
+	return l.Source == SourceSandbox && strings.HasPrefix(l.Message, "CONFIG:") && strings.Contains(l.Message, "Policy validation failed")
 }
 
 // SandboxConfig is what the gateway hands a sandbox now.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/controllers/gateway"
+	"github.com/openshell-operator/openshell-operator/controllers/provider"
 	"github.com/openshell-operator/openshell-operator/controllers/sandbox"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/openshell/dial"
@@ -92,5 +93,6 @@ func addControllers(ctx context.Context, mgr manager.Manager, options Options) e
 
 	gateways := &gateway.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock, ExternalOnly: options.ExternalOnly}
 	sandboxes := &sandbox.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
-	return cmp.Or(mgr.Add(pool), sandboxes.SetupWithManager(ctx, mgr), gateways.SetupWithManager(ctx, mgr))
+	providers := &provider.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
+	return cmp.Or(mgr.Add(pool), sandboxes.SetupWithManager(ctx, mgr), providers.SetupWithManager(ctx, mgr), gateways.SetupWithManager(ctx, mgr))
 }

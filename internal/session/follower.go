@@ -158,7 +158,7 @@ func (f *Follower) handle(event openshell.Event) {
 		if relay.Kind != openshell.RelayNone {
 			f.echo.hear(relay, &f.tally)
 			f.show()
-		} else if f.noteKeys(*event.Log) {
+		} else if f.noteKeys(*event.Log) || event.Log.PolicyFailed() {
 			f.wake()
 		}
 	}

@@ -1,0 +1,69 @@
+package provider
+
+import (
+	"context"
+	"crypto/pbkdf2"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/policy"
+)
+
+// checkedKeys reads the Secret and holds it against the profile, which a 0.0.x gateway does not.
+func (p *pass) checkedKeys(ctx context.Context) (openshell.Credentials, *openshell.Profile, error) {
+	spec := &p.provider.Spec
+	name := spec.CredentialsSecretRef.Name
+	secret, err := p.Refs.Secret(ctx, types.NamespacedName{Namespace: p.key.Namespace, Name: name})
+	if apierrors.IsNotFound(err) {
+		return nil, nil, loop.Waiting(v1alpha1.ReasonSecretNotFound, "Secret %q does not exist; create it, or correct spec.credentialsSecretRef", name)
+	} else if err != nil {
+		return nil, nil, fmt.Errorf("reading Secret %q: %w", name, err)
+	}
+	profile, err := p.remote.GetProfile(ctx, spec.Type)
+	if errors.Is(err, openshell.ErrNotFound) {
+		return nil, nil, loop.Waiting(v1alpha1.ReasonProfileNotFound,
+			"the gateway has no profile %q; add its file to spec.providerProfiles of Gateway %q", spec.Type, p.gateway.Name)
+	} else if err != nil {
+		return nil, nil, err
+	}
+
+	keys := openshell.Credentials{}
+	for key, value := range secret.Data {
+		keys[key] = string(value)
+	}
+	if keys, err = keys.Clean(); err == nil {
+		err = policy.CheckKeys(profile, keys.Keys())
+	}
+	if err == nil && len(keys) == 0 {
+		err = errors.New("it has no keys")
+	}
+	if err != nil {
+		return nil, nil, loop.Stalled(v1alpha1.ReasonSecretInvalid, "Secret %q cannot be used: %v", name, err)
+	}
+	return keys, profile, nil
+}
+
+// fingerprint tells a rotation from any other write to the Secret. People who may not read the Secret can read status,
+// so it is salted with the provider's random id, and slow to guess at. A new recipe would rotate every key.
+func fingerprint(id string, keys openshell.Credentials) string {
+	var text []byte
+	for _, key := range keys.Keys() {
+		text = fmt.Appendf(text, "%s=%d:%s", key, len(keys[key]), keys[key])
+	}
+	sum, _ := pbkdf2.Key(sha256.New, string(text), []byte(v1alpha1.Group+"/"+id), 10_000, 16) // it refuses only other lengths
+	return hex.EncodeToString(sum[:8])
+}
+
+// renewsKeys reports whether the gateway may write to the provider by itself.
+func renewsKeys(profile *openshell.Profile) bool {
+	return slices.ContainsFunc(profile.Credentials, func(credential openshell.ProfileCredential) bool { return credential.Refresh != nil })
+}
