@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,9 +89,11 @@ func (p *pass) provisionNamespace(ctx context.Context) error {
 	if err := r.apply(ctx, r.NamespaceObject(), r.ClusterRoleBinding(), quota); err != nil {
 		return err
 	}
-	if r.namespace, err = find[corev1.Namespace](ctx, r, key); r.namespace == nil {
-		return errors.Join(err, fmt.Errorf("namespace %s cannot be read back", r.Namespace))
+	namespace, err := find[corev1.Namespace](ctx, r, key)
+	if namespace == nil {
+		return cmp.Or(err, fmt.Errorf("namespace %s went just after it was applied", r.Namespace))
 	}
+	r.namespace = namespace
 	if r.serving() {
 		return r.objects.Annotate(ctx, r.namespace, startedAnnotation, "true")
 	}

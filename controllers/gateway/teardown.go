@@ -27,7 +27,10 @@ const recountInterval = 2 * time.Second
 func (p *pass) tearDown(ctx context.Context, orphaned bool) error {
 	r := p.runtime
 	switch {
-	case r == nil || r.offLimits != nil:
+	case r == nil:
+		return nil
+	case r.offLimits != nil:
+		p.store.Warn(p.gateway, v1alpha1.EventAbandoned, fmt.Sprintf("Left namespace %s alone, because of %s", r.Namespace, r.offLimits.Reason))
 		return nil
 	case orphaned || p.gateway.Spec.DeletionPolicy == v1alpha1.DeletionRetain || v1alpha1.Abandoned(p.gateway):
 		p.store.Tell(p.gateway, v1alpha1.EventRetained, fmt.Sprintf("Kept namespace %s; a managed Gateway of the same name picks it up", r.Namespace))

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -80,18 +79,15 @@ func (a *Applier) Get(ctx context.Context, key types.NamespacedName, object clie
 	if err != nil {
 		return false, err
 	}
+	from, err := a.set.watches.cache(ctx, key, object)
+	if err != nil {
+		return false, fmt.Errorf("watching %s: %w", id, err)
+	}
 	cached := object.DeepCopyObject().(client.Object)
-	from, err := a.set.watches.reader(ctx, key, object)
-	if err == nil {
-		err = from.Get(ctx, key, cached)
+	if from == nil || from.Get(ctx, key, cached) != nil || !a.written[id].seenIn(cached) {
+		from = a.set.live
 	}
-	if apierrors.IsNotFound(err) || err == nil && !a.written[id].seenIn(cached) {
-		from, err = a.set.live, nil
-	}
-	if err == nil {
-		err = from.Get(ctx, key, object)
-	}
-	if client.IgnoreNotFound(err) != nil {
+	if err = from.Get(ctx, key, object); client.IgnoreNotFound(err) != nil {
 		return false, fmt.Errorf("reading %s: %w", id, err)
 	}
 	return err == nil, nil

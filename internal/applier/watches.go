@@ -20,7 +20,7 @@ import (
 // NewSet returns an empty Set. It calls wake with the Gateway whose object has changed.
 func NewSet(mgr manager.Manager, wake func(types.NamespacedName)) *Set {
 	s := &Set{client: mgr.GetClient(), live: mgr.GetAPIReader()}
-	s.watches = &watches{manager: mgr, started: map[watchID]cache.Cache{}, changed: func(object types.NamespacedName) {
+	s.watches = &watches{manager: mgr, started: map[watchID]*watch{}, changed: func(object types.NamespacedName) {
 		// The namespace and its cluster-wide binding share one name.
 		if applier, ours := s.byNamespace.Load(cmp.Or(object.Namespace, object.Name)); ours {
 			wake(applier.(*Applier).gateway)
@@ -36,7 +36,7 @@ type watches struct {
 	changed func(types.NamespacedName)
 
 	mu      sync.Mutex
-	started map[watchID]cache.Cache
+	started map[watchID]*watch
 }
 
 // watchID has no name for a cluster-scoped kind, whose names differ from Gateway to Gateway.
@@ -45,27 +45,33 @@ type watchID struct {
 	name string
 }
 
-func (w *watches) reader(ctx context.Context, key types.NamespacedName, kind client.Object) (client.Reader, error) {
+type watch struct {
+	client.Reader
+	synced func() bool
+}
+
+// cache returns the cache for an object, or nil until that has filled.
+func (w *watches) cache(ctx context.Context, key types.NamespacedName, kind client.Object) (client.Reader, error) {
 	id := watchID{kind: reflect.TypeOf(kind)}
 	if key.Namespace != "" {
 		id.name = key.Name
 	}
-	watch, err := w.start(ctx, id, kind)
-	if err != nil {
-		return nil, err
-	}
-	if !watch.WaitForCacheSync(ctx) {
-		return nil, ctx.Err()
-	}
-	return watch, nil
-}
-
-func (w *watches) start(ctx context.Context, id watchID, kind client.Object) (cache.Cache, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if watch, started := w.started[id]; started {
-		return watch, nil
+	if w.started[id] == nil {
+		started, err := w.start(ctx, id, kind)
+		if err != nil {
+			return nil, err
+		}
+		w.started[id] = started
 	}
+	if !w.started[id].synced() {
+		return nil, nil
+	}
+	return w.started[id], nil
+}
+
+func (w *watches) start(ctx context.Context, id watchID, kind client.Object) (*watch, error) {
 	options := cache.Options{
 		HTTPClient: w.manager.GetHTTPClient(), Scheme: w.manager.GetScheme(), Mapper: w.manager.GetRESTMapper(),
 		DefaultLabelSelector: labels.SelectorFromSet(workload.Selector()),
@@ -74,22 +80,18 @@ func (w *watches) start(ctx context.Context, id watchID, kind client.Object) (ca
 	if id.name != "" {
 		options.DefaultFieldSelector = fields.OneTermEqualSelector("metadata.name", id.name)
 	}
-	watch, err := cache.New(w.manager.GetConfig(), options)
+	cached, err := cache.New(w.manager.GetConfig(), options)
 	if err != nil {
 		return nil, err
 	}
-	informer, err := watch.GetInformer(ctx, kind)
+	informer, err := cached.GetInformer(ctx, kind)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := informer.AddEventHandler(w); err != nil {
 		return nil, err
 	}
-	if err := w.manager.Add(watch); err != nil {
-		return nil, err
-	}
-	w.started[id] = watch
-	return watch, nil
+	return &watch{cached, informer.HasSynced}, w.manager.Add(cached)
 }
 
 func (w *watches) OnAdd(object any, _ bool) { w.notify(object) }

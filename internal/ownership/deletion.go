@@ -31,7 +31,7 @@ func Exempt(child Child, policy v1alpha1.DeletionPolicy, gateway *v1alpha1.Gatew
 	case v1alpha1.Abandoned(child), gatewayGoes && v1alpha1.Abandoned(gateway):
 		return &Exemption{"Annotation", "it was abandoned with " + v1alpha1.AbandonAnnotation, false}
 	case gatewayGoes && gateway.HasNoRuntime():
-		return &Exemption{v1alpha1.ReasonNoRuntime, "its managed gateway does not run, and goes with all that it has", true}
+		return &Exemption{v1alpha1.ReasonNoRuntime, "its managed Gateway has no running gateway to ask", true}
 	case gateway == nil:
 		return &Exemption{v1alpha1.ReasonGatewayNotFound, "its Gateway no longer exists", false}
 	case slices.ContainsFunc(child.GetOwnerReferences(), isGateway) && !ownedBy(child, gateway):
