@@ -1,0 +1,85 @@
+package packaging
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/openshell-operator/openshell-operator/test/controlplane"
+)
+
+var _ = Describe("The chart", func() {
+	It("renders the same twice", func() {
+		args := []string{"--set", "watchNamespaces={a,b},podLabels.a=b,podLabels.c=d"}
+		Expect(template(args...)).To(Equal(must(template(args...))))
+	})
+
+	It("installs exactly what config/default does (if not, run `make generate`)", func() {
+		chart, want := objects(template()), objects(run("kustomize", "build", "config/default"))
+		delete(want, "Namespace "+controlplane.OperatorNamespace)
+		Expect(slices.Sorted(maps.Keys(chart))).To(Equal(slices.Sorted(maps.Keys(want))))
+		for name, object := range chart {
+			if annotations := object.GetAnnotations(); annotations["helm.sh/resource-policy"] == "keep" {
+				object.SetAnnotations(want[name].GetAnnotations())
+			}
+			Expect(object.Object).To(BeComparableTo(want[name].Object), name)
+		}
+	})
+
+	It("moves everything to the release's namespace", func() {
+		Expect(template("--namespace", "123")).To(And(ContainSubstring(`namespace: "123"`), Not(ContainSubstring(controlplane.OperatorNamespace))))
+	})
+
+	It("passes each value to the manager", func() {
+		values := filepath.Join(GinkgoT().TempDir(), "values.yaml")
+		Expect(os.WriteFile(values, []byte(`
+image: {repository: "registry.example.com:5000/operator", tag: "1.2", pullPolicy: Always}
+imagePullSecrets: [{name: registry}]
+watchNamespaces: [a, b]
+managedGateways: false
+replicas: 2
+extraArgs: [--zap-log-level=debug]
+extraEnv: [{name: HTTPS_PROXY, value: "http://proxy.example.com"}]
+resources: {limits: {memory: 1Gi}}
+podLabels: {team: a, app.kubernetes.io/name: other}
+podAnnotations: {note: "a: b"}
+nodeSelector: {pool: system}
+tolerations: [{operator: Exists}]
+affinity: {nodeAffinity: {}}
+topologySpreadConstraints: [{topologyKey: zone}]
+priorityClassName: high`), 0o600)).To(Succeed())
+		deployment := manager(objects(template("--values", values)))
+		pod, container := deployment.Spec.Template, deployment.Spec.Template.Spec.Containers[0]
+
+		Expect(deployment.Spec.Replicas).To(HaveValue(BeEquivalentTo(2)))
+		Expect(container.Image).To(Equal("registry.example.com:5000/operator:1.2"))
+		Expect(container.ImagePullPolicy).To(Equal(corev1.PullAlways))
+		Expect(container.Args).To(ContainElements("--leader-elect", "--watch-namespaces=a,b", "--managed-gateways=false", "--zap-log-level=debug"))
+		Expect(container.Env).To(ContainElements(HaveField("Name", "POD_NAMESPACE"), HaveField("Name", "HTTPS_PROXY")))
+		Expect(container.Resources.Limits.Memory().String()).To(Equal("1Gi"))
+		Expect(container.Resources.Requests).NotTo(BeEmpty())
+		Expect(pod.Labels).To(Equal(map[string]string{"team": "a", "app.kubernetes.io/name": "openshell-operator"}))
+		Expect(pod.Annotations).To(HaveKeyWithValue("note", "a: b"))
+		Expect(pod.Spec).To(And(HaveField("ImagePullSecrets", HaveLen(1)), HaveField("NodeSelector", HaveLen(1)), HaveField("Tolerations", HaveLen(1)),
+			HaveField("Affinity", Not(BeNil())), HaveField("TopologySpreadConstraints", HaveLen(1)), HaveField("PriorityClassName", "high")))
+
+		digest := "sha256:" + strings.Repeat("0", 64)
+		Expect(manager(objects(template("--values", values, "--set", "image.digest="+digest))).Spec.Template.Spec.Containers[0].Image).
+			To(Equal("registry.example.com:5000/operator@" + digest))
+	})
+
+	It("leaves out what is turned off", func() {
+		Expect(objects(template("--set", "crds.install=false,admission.enabled=false,metrics.service=false,managedGateways=false"))).
+			NotTo(HaveKey(MatchRegexp(`^(CustomResourceDefinition|ValidatingAdmission|Service )|managed|runtime`)))
+	})
+
+	It("refuses a misspelt value", func() {
+		Expect(template("--set", "watchNamespace=a")).Error().To(MatchError(ContainSubstring("watchNamespace")))
+	})
+})
