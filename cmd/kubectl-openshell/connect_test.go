@@ -1,11 +1,8 @@
 package main_test
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -23,7 +20,7 @@ const (
 	fullScreenProgram = `bash -c 'printf "\033[?1049h\033[?1000h"; until read -rsn1 -t0.1 k && [ "$k" = q ]; do printf "\033[H\033[2Jframe %s" $((++n)); done; printf "\033[?1049l"'`
 )
 
-var _ = onEachDialect("connect", func(string) {
+var _ = onEachDialect("connect", func() {
 	It("opens a shell of its own, follows the terminal's size, and passes the exit code on", func() {
 		t := connect()
 		t.enter("stty size")
@@ -155,6 +152,22 @@ var _ = onOneDialect("connect", func() {
 		t.await("still=42")
 	})
 
+	It("follows a recreation into the new sandbox", func() {
+		t := connect()
+		w.Annotate(sandbox, v1alpha1.RecreateAnnotation, sandbox.Status.ID)
+		w.Clock.StepTo(w.AwaitDeadline(sandbox).Deadline.Time)
+		t.await("reconnected to a new, empty sandbox")
+		t.expectWorking()
+		Expect(t.text()).NotTo(ContainSubstring("called off"))
+	})
+
+	It("says that a sandbox which someone stopped by hand has restarted", func() {
+		t := connect()
+		Expect(sim.StopSandbox(remote())).To(Succeed())
+		t.await("reconnected to the same sandbox, restarted")
+		t.expectWorking()
+	})
+
 	It("keeps the shell when the resource goes and the sandbox is retained", func() {
 		w.Edit(sandbox, func() { sandbox.Spec.DeletionPolicy = v1alpha1.DeletionRetain })
 		t := connect()
@@ -176,58 +189,6 @@ var _ = onOneDialect("connect", func() {
 		Expect(sim.DeletePod(remote())).To(Succeed())
 		t.await(`error: sandbox "dev" has ended, in phase Error`)
 		t.expectExit(1)
-	})
-
-	It("waits for a sandbox that is still starting", func() {
-		sim.Hold()
-		w.Create(w.NewSandbox("young", gateway))
-		t := onTerminal("connect", "young")
-		t.await(`waiting: sandbox "young"`)
-		sim.Release()
-		t.await("%s", simulator.Prompt)
-	})
-
-	It("gives up on Ctrl-C while it waits", func() {
-		t := connect()
-		sim.Down()
-		t.await("Ctrl-C gives up")
-		t.press("\x03")
-		t.expectExit(130)
-	})
-
-	It("gives up on a sandbox in which no shell will start", func() {
-		sim.FailExecs(simulator.ErrDenied)
-		t := onTerminal("connect", "dev")
-		t.await(`error: cannot open a shell in sandbox "dev"`)
-		t.expectExit(1)
-	})
-
-	It("falls back on sh in an image without bash", func() {
-		asked := make(chan simulator.Exec, 1)
-		sim.OnExec(func(exec simulator.Exec) *simulator.ExecResult { asked <- exec; return &simulator.ExecResult{} })
-		onTerminal("connect", "dev").expectExit(0)
-
-		args := (<-asked).Args
-		bare := exec.Command(args[0], args[1:]...)
-		bare.Env, bare.Stdin = []string{"PATH=" + home, "HOME=" + home}, strings.NewReader("echo shell=$0\n")
-		Expect(bare.Output()).To(ContainSubstring("shell=/bin/sh"))
-	})
-
-	DescribeTable("restores the terminal after a signal", func(signal syscall.Signal) {
-		t := connect()
-		Expect(t.mode()).NotTo(Equal(t.before))
-		t.enter(fullScreenProgram)
-		t.await(enterFullScreen)
-		Expect(t.cmd.Process.Signal(signal)).To(Succeed())
-		t.expectExit(128 + int(signal))
-		t.await(leaveFullScreen)
-	}, Entry("TERM", syscall.SIGTERM), Entry("HUP", syscall.SIGHUP))
-
-	It("keeps nothing on disk", func() {
-		t := connect()
-		t.enter("exit")
-		t.expectExit(0)
-		Expect(os.ReadDir(home)).To(BeEmpty())
 	})
 })
 

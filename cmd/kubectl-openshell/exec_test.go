@@ -19,7 +19,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
-var _ = onEachDialect("exec", func(string) {
+var _ = onEachDialect("exec", func() {
 	It("passes stdin, stdout, stderr, arguments and the exit code through", func() {
 		cmd := plugin("exec", "dev", "--", "sh", "-c", `cat; printf '%s' "$1" >&2; exit 3`, "sh", "it's $HOME; -n\n\x1b[1m")
 		cmd.Stdin = strings.NewReader("no newline")
@@ -63,9 +63,15 @@ var _ = onEachDialect("exec", func(string) {
 var _ = onOneDialect("exec", func() {
 	It("sends a command once even when only the reply is lost", func() {
 		sim.ResetCalls()
-		sim.LoseNextReply("ExecSandbox")
+		sim.LoseNextReply("ExecSandboxInteractive")
 		start("exec", "dev", "--", "true").Wait()
 		Expect(sim.Mutations()).To(HaveLen(1))
+	})
+
+	It("streams even an empty input, so that an interrupted command holds no drain", func() {
+		sim.ResetCalls()
+		Expect(run("exec", "dev", "--stdin=false", "--", "cat")).To(BeEmpty())
+		Expect(sim.Mutations()).To(ConsistOf(HaveField("Method", "ExecSandboxInteractive")))
 	})
 
 	It("does not wait for an input that the command never reads", func() {

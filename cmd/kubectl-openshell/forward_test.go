@@ -42,7 +42,7 @@ func send(address, text string) (string, error) {
 	return string(answer), err
 }
 
-var _ = onEachDialect("forward", func(string) {
+var _ = onEachDialect("forward", func() {
 	It("listens on loopback, outlives a restart of the gateway, and ends with the sandbox", func() {
 		serveShouts(3000)
 		session := start("forward", "dev", ":3000")

@@ -51,7 +51,7 @@ func adopted(name string) *v1alpha1.Sandbox {
 	return resource
 }
 
-var _ = onEachDialect("import", func(string) {
+var _ = onEachDialect("import", func() {
 	It("adopts hand-made sandboxes with their policies and no secret, and changes nothing on the gateway", func() {
 		Expect(sim.SetProfile(openshell.Profile{ID: "model"})).To(Succeed())
 		Expect(sim.CreateProvider(openshell.NewProvider{Name: "inference", Type: "model", Credentials: openshell.Credentials{"KEY": "hunter2"}})).To(Succeed())

@@ -100,7 +100,7 @@ var _ = onOneDialect("delete and stop", func() {
 	}, Entry("delete", "delete"), Entry("stop", "stop"))
 })
 
-var _ = onEachDialect("start", func(string) {
+var _ = onEachDialect("start", func() {
 	It("returns once a stopped sandbox runs commands again, with its files", func() {
 		run("exec", "dev", "--", "sh", "-c", "echo kept >~/note")
 		Expect(run("stop", "dev", "--yes")).To(HaveSuffix("dev stopped\n"))

@@ -13,7 +13,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 )
 
-var _ = onEachDialect("logs", func(string) {
+var _ = onEachDialect("logs", func() {
 	It("prints one clean line for each entry", func() {
 		Expect(sim.Log(remote(), "first", "\x1b]0;title\a\x1b[2J\u009b\u202etwo\nlines\r")).To(Succeed())
 		Expect(run("logs", "dev", "--tail", "2")).To(MatchRegexp(`\A\S+Z sandbox \S+ +first\n\S+Z sandbox \S+ +\]0;title\[2Jtwo lines \n\z`))

@@ -65,15 +65,15 @@ func withSandbox(version string) {
 	})
 }
 
-func onEachDialect(text string, body func(version string)) bool {
+func onEachDialect(text string, body func()) bool { //nolint:unparam // the result lets it stand at the top level
 	return testbed.EachDialect(text, func(version string) {
 		withSandbox(version)
-		body(version)
+		body()
 	})
 }
 
 // onOneDialect is for what never meets the wire, or meets it only as other specs do.
-func onOneDialect(text string, body func()) bool {
+func onOneDialect(text string, body func()) bool { //nolint:unparam // the result lets it stand at the top level
 	return Describe(text, Offset(1), func() {
 		withSandbox(simulator.Versions[0])
 		body()

@@ -52,9 +52,9 @@ func onTerminal(args ...string) *terminal {
 }
 
 // connect opens a shell in the spec's sandbox, and waits until the operator counts it.
-func connect(args ...string) *terminal {
+func connect() *terminal {
 	GinkgoHelper()
-	t := onTerminal(append([]string{"connect", sandbox.Name}, args...)...)
+	t := onTerminal("connect", sandbox.Name)
 	t.await("%s", simulator.Prompt)
 	Eventually(w.Live(sandbox)).Should(testbed.HaveSessions(int32(sim.Sessions(remote()))))
 	return t

@@ -2,7 +2,6 @@ package command
 
 import (
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -48,7 +47,8 @@ A command is never sent twice. If the connection is lost under it, exec says so 
 				defer terminal.Restore()
 				return exitWith(shell.ExecOnTerminal(cmd.Context(), sandbox, found, command, terminal))
 			}
-			if stdin && !isNull(p.streams.In) {
+			// Even no input goes as a stream. Without one, 0.0.x counts an interrupted command as a session until it ends.
+			if command.Stdin = io.MultiReader(); stdin {
 				command.Stdin = p.streams.In
 			}
 			// A program that reads stderr gets the command's bytes and no others.
@@ -64,10 +64,4 @@ A command is never sent twice. If the connection is lost under it, exec says so 
 	cmd.Flags().StringVar(&workdir, "workdir", "", "The directory to run the command in")
 	p.sandboxFlags(cmd)
 	return cmd
-}
-
-func isNull(file *os.File) bool {
-	info, err := file.Stat()
-	null, nullErr := os.Stat(os.DevNull)
-	return err == nil && nullErr == nil && os.SameFile(info, null)
 }

@@ -65,7 +65,7 @@ func (a Actor) DeleteGateway(ctx context.Context, gateway *v1alpha1.Gateway) err
 
 	return a.await(ctx, func(p *progress) (bool, [2]<-chan struct{}, error) {
 		now, gone, gatewayChanged := gateways.Latest(gateway)
-		left, sandboxesChanged := sandboxes.Snapshot()
+		_, sandboxesChanged := sandboxes.Snapshot()
 		for _, child := range children {
 			if latest, deleted, _ := sandboxes.Latest(child); deleted {
 				p.report("sandbox/"+child.Name, fate(child, affected), time.Time{})
@@ -73,7 +73,9 @@ func (a Actor) DeleteGateway(ctx context.Context, gateway *v1alpha1.Gateway) err
 				p.sandbox(latest)
 			}
 		}
-		if !gone && now.DeletionTimestamp != nil && (len(left) == 0 || cluster.Holds(now, v1alpha1.ConditionStalled) != nil || now.Spec.Suspend) {
+		// The lines above already say which Sandboxes it waits for.
+		obstacle := cluster.Obstacle(now)
+		if !gone && now.DeletionTimestamp != nil && obstacle != nil && obstacle.Reason != v1alpha1.ReasonWaitingForChildren {
 			p.obstacle("gateway/"+gateway.Name, now)
 		}
 		return gone, [2]<-chan struct{}{gatewayChanged, sandboxesChanged}, nil
