@@ -100,3 +100,9 @@ test-e2e: ## Install the operator in the cluster that KUBECONFIG names, and test
 .PHONY: test-conformance
 test-conformance: ## Run the conformance suite, on the simulator unless a real gateway is named.
 	go test -count=1 -timeout 30m ./test/conformance/...
+
+##@ Release
+
+.PHONY: krew
+krew: ## Build the plugin's archives and krew manifest into dist/. Needs VERSION, such as v0.1.0.
+	config/krew/package.sh
