@@ -85,7 +85,7 @@ var _ = Describe("A managed Gateway's keys", func() {
 		w.Delete(gateway)
 		w.AwaitGone(gateway)
 		w.Delete(keys)
-		gateway = newGateway("main", specFor("0.1.7"))
+		gateway = newGateway(specFor("0.1.7"))
 		w.Create(gateway)
 		expectLost()
 	})

@@ -89,7 +89,7 @@ var _ = Describe("An external Gateway with OIDC", func() {
 		login["ca.crt"] = string(ca.Cert)
 	})
 	create := func(issuerPath string) *v1alpha1.Gateway {
-		gateway := newGateway("main", fmt.Sprintf("external: {endpoint: %q, credentialsSecretRef: {name: login}, oidc: {issuer: %q, audience: api, scopes: [read, write]}}",
+		gateway := newGateway(fmt.Sprintf("external: {endpoint: %q, credentialsSecretRef: {name: login}, oidc: {issuer: %q, audience: api, scopes: [read, write]}}",
 			sim.Endpoint(), provider.URL+issuerPath))
 		w.Create(secret("login", login), gateway)
 		return gateway

@@ -176,7 +176,7 @@ var _ = Describe("A managed Gateway's volume", func() {
 
 var _ = Describe("What is not a managed Gateway's own", func() {
 	It("is neither used nor deleted, if it is a namespace of the same name", func() {
-		gateway := newGateway("main", specFor("0.1.7"))
+		gateway := newGateway(specFor("0.1.7"))
 		n := newNode(gateway)
 		w.Create(n.runtimeNamespace(), gateway)
 		Eventually(w.Live(gateway)).Should(testbed.BeStalled(v1alpha1.ReasonConflict, n.namespace, "did not create it"))

@@ -78,10 +78,10 @@ func object(manifest string) *unstructured.Unstructured {
 	return &parsed
 }
 
-// newGateway takes the spec as YAML, and does not create the Gateway.
-func newGateway(name, spec string) *v1alpha1.Gateway {
+// newGateway returns the Gateway "main", not yet created, with a spec given as YAML.
+func newGateway(spec string) *v1alpha1.Gateway {
 	GinkgoHelper()
-	gateway := &v1alpha1.Gateway{ObjectMeta: w.Meta(name)}
+	gateway := &v1alpha1.Gateway{ObjectMeta: w.Meta("main")}
 	Expect(yaml.UnmarshalStrict([]byte(spec), &gateway.Spec)).To(Succeed())
 	return gateway
 }
@@ -93,7 +93,7 @@ func specFor(version string) string {
 // startGateway creates the Gateway "main", with a node to run it.
 func startGateway(spec string) (*v1alpha1.Gateway, *node) {
 	GinkgoHelper()
-	gateway := newGateway("main", spec)
+	gateway := newGateway(spec)
 	n := newNode(gateway)
 	w.Create(gateway)
 	return gateway, n

@@ -75,7 +75,7 @@ var _ = Describe("Deleting a managed Gateway", func() {
 				expectRuntimeKept()
 				testbed.ExpectWorking(shell)
 
-				gateway, sandbox = newGateway("main", specFor("0.0.116")), w.NewSandbox("dev", gateway)
+				gateway, sandbox = newGateway(specFor("0.0.116")), w.NewSandbox("dev", gateway)
 				w.Create(gateway)
 				Expect(client.IgnoreAlreadyExists(w.Client.Create(w.Ctx, sandbox))).To(Succeed())
 				Eventually(w.Live(gateway)).Should(And(testbed.BeReady(), HaveField("Status.Identity", identity)))
@@ -99,7 +99,7 @@ var _ = Describe("Deleting a managed Gateway", func() {
 			w.Delete(gateway)
 			awaitRelease()
 
-			gateway = newGateway("main", specFor("0.1.7"))
+			gateway = newGateway(specFor("0.1.7"))
 			w.Create(gateway)
 			Eventually(w.Live(gateway)).Should(testbed.BeStalled(v1alpha1.ReasonRuntimeMismatch, "0.0.x", "0.1.x"))
 			w.Delete(gateway)
