@@ -33,7 +33,7 @@ func (p *pass) converge(ctx context.Context) (err error) {
 	if err == nil && !p.sandbox.Spec.Suspend {
 		err = p.act(ctx)
 	}
-	return p.standBy(err)
+	return p.standBy(ctx, err)
 }
 
 func (p *pass) connect(purpose connection.Purpose) (err error) {
@@ -78,7 +78,7 @@ func (p *pass) act(ctx context.Context) error {
 }
 
 // standBy looks after the sessions of a sandbox that no act is draining. It passes on the outcome of the pass.
-func (p *pass) standBy(outcome error) error {
+func (p *pass) standBy(ctx context.Context, outcome error) error {
 	// After a failure it is not known what is wanted, and calling a drain off would renew its grace period.
 	if _, decided := errors.AsType[*loop.Obstacle](outcome); outcome != nil && !decided || !p.observed || p.draining {
 		return outcome
@@ -87,8 +87,10 @@ func (p *pass) standBy(outcome error) error {
 		p.drainForRollout()
 		return outcome
 	}
-	p.endDrain()
-	if !p.reading.Known && p.running() && !p.sandbox.Spec.Suspend {
+	if err := p.endDrain(ctx); err != nil {
+		return err
+	}
+	if !p.reading.Known && p.reading.PendingUntil.IsZero() && p.running() && !p.sandbox.Spec.Suspend {
 		p.alarm.By(p.memory.follower.Verify())
 	}
 	return outcome

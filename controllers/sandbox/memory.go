@@ -32,6 +32,8 @@ type memory struct {
 	// setup is kept for the same reason. It is about the sandbox with the id setupOf.
 	setup   *v1alpha1.SetupStatus
 	setupOf string
+	// attachRefused spares status a record of each further attempt.
+	attachRefused bool
 
 	// unsureUntil is how long a create that got no answer may still take effect.
 	unsureUntil time.Time

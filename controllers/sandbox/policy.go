@@ -101,16 +101,14 @@ func (p *pass) applyPolicy(ctx context.Context, file policyFile, latest *openshe
 		return p.keepLastGood(ctx, latest)
 	}
 
-	// Paths act at the next start, and once they are sent nothing shows that they are new.
-	if plan.NeedsRestart && p.started() {
-		record.PathsChanged = true
-	}
 	if err := p.saveSetup(ctx); err != nil {
 		return err
 	}
 	if err := p.sendPolicy(ctx, plan.Policy); err != nil {
 		return err
 	}
+	// Paths act at the next start, and once they are sent nothing shows that they are new.
+	record.PathsChanged = record.PathsChanged || plan.NeedsRestart && p.started()
 	if record.Digest = file.digest; byHand {
 		p.store.Warn(p.sandbox, v1alpha1.EventDriftReverted, "The policy was changed by hand, and is put back: "+strings.Join(drift, ", "))
 	}

@@ -7,94 +7,98 @@ import (
 	"fmt"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
-	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
-	"github.com/openshell-operator/openshell-operator/internal/policy"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
 )
+
+// providerPlan sorts a Sandbox's providerRefs.
+type providerPlan struct {
+	// kept are the remote names of those that are attached.
+	kept []string
+	// missing can be attached now.
+	missing []*v1alpha1.Provider
+	// awaitedTypes are the types of those that cannot, and obstacle is the first reason.
+	awaitedTypes []string
+	obstacle     error
+}
 
 // syncProviders attaches and detaches. Only a change to providerRefs detaches: a Provider in trouble stays attached.
 func (p *pass) syncProviders(ctx context.Context) error {
-	declared, status := p.sandbox.Spec.ProviderRefs, &p.sandbox.Status
-	if len(declared) == 0 && len(status.Providers) == 0 {
+	status := &p.sandbox.Status
+	if len(p.sandbox.Spec.ProviderRefs) == 0 && len(status.Providers) == 0 {
 		return nil
 	}
-	defer func() { p.setup.seen.providers = new(slices.Sorted(slices.Values(p.actual.Spec.Providers))) }()
-
-	var missing []*v1alpha1.Provider
-	var awaitedTypes []string
-	var unusable error
-	for _, ref := range declared {
-		provider, err := p.provider(ctx, ref.Name)
-		if err == nil && p.attached(provider.Status.RemoteName) && provider.Status.ID != "" {
-			p.trackKeys(provider)
-			continue
-		}
-		if record := p.attachment(ref.Name); record != nil && p.attached(record.RemoteName) {
-			unusable = cmp.Or(unusable, err)
-			continue
-		}
-		if provider, err = p.usableProvider(ctx, ref.Name); err == nil {
-			missing = append(missing, provider)
-		} else if unusable = cmp.Or(unusable, err); provider != nil {
-			awaitedTypes = append(awaitedTypes, provider.Spec.Type)
-		}
-	}
-
+	plan := p.planProviders(ctx)
 	// Two providers cannot give one variable, so the old one goes first.
-	err := p.detachUnwanted(ctx, awaitedTypes)
-	for _, provider := range missing {
+	err := p.detachUnwanted(ctx, plan)
+	for _, provider := range plan.missing {
 		err = cmp.Or(err, p.attach(ctx, provider))
 	}
+	p.memory.attachRefused = refused(err)
 	// An attach that got no answer may have worked, and its record says that the keys are new.
 	if !errors.Is(err, openshell.ErrUnreachable) {
 		status.Providers = slices.DeleteFunc(status.Providers, func(record v1alpha1.Attachment) bool { return !p.attached(record.RemoteName) })
 	}
-	return cmp.Or(err, unusable)
+	p.setup.seen.providers = new(slices.Sorted(slices.Values(p.actual.Spec.Providers)))
+	return cmp.Or(err, plan.obstacle)
 }
 
-// detachUnwanted spares a provider whose successor, of one of the awaited types, cannot be attached yet.
-func (p *pass) detachUnwanted(ctx context.Context, awaitedTypes []string) error {
-	if p.sandbox.Spec.Suspend {
-		return nil
+func (p *pass) planProviders(ctx context.Context) (plan providerPlan) {
+	for _, ref := range p.sandbox.Spec.ProviderRefs {
+		provider, err := p.provider(ctx, ref.Name)
+		switch record := p.attachment(ref.Name); {
+		case err != nil:
+			plan.obstacle = cmp.Or(plan.obstacle, err)
+			if record != nil {
+				plan.kept = append(plan.kept, record.RemoteName)
+			}
+		case p.attached(ownership.ProviderName(provider)):
+			plan.kept = append(plan.kept, ownership.ProviderName(provider))
+			if provider.Status.ID != "" {
+				p.trackKeys(provider)
+			}
+		default:
+			if err := p.checkUsable(ctx, provider); err != nil {
+				plan.obstacle, plan.awaitedTypes = cmp.Or(plan.obstacle, err), append(plan.awaitedTypes, provider.Spec.Type)
+			} else {
+				plan.missing = append(plan.missing, provider)
+			}
+		}
 	}
-	records := p.sandbox.Status.Providers
+	return plan
+}
+
+func (p *pass) detachUnwanted(ctx context.Context, plan providerPlan) error {
 	for _, remoteName := range slices.Clone(p.actual.Spec.Providers) {
-		index := slices.IndexFunc(records, func(record v1alpha1.Attachment) bool { return record.RemoteName == remoteName })
-		if index < 0 && !p.holdsExactly() || index >= 0 && slices.Contains(providerNames(p.sandbox), records[index].Name) {
+		ours := slices.ContainsFunc(p.sandbox.Status.Providers, func(record v1alpha1.Attachment) bool { return record.RemoteName == remoteName })
+		// While a Provider is absent, as it can be during a restore, what looks like a stranger may be that one.
+		if p.sandbox.Spec.Suspend || slices.Contains(plan.kept, remoteName) || !ours && (!p.holdsExactly() || plan.obstacle != nil) {
 			continue
 		}
-		if len(awaitedTypes) > 0 {
-			outgoing, err := p.remote.GetProvider(ctx, remoteName)
-			if err != nil {
-				return err
-			}
-			if slices.Contains(awaitedTypes, outgoing.Type) {
-				continue
-			}
-		}
-		if index < 0 && !p.knowsEveryProvider() {
+		if awaits, err := p.awaitsSuccessor(ctx, remoteName, plan); err != nil {
+			return err
+		} else if awaits {
 			continue
 		}
 		if err := p.remote.DetachProvider(ctx, p.actual.Name, remoteName); err != nil {
-			return err
+			return fmt.Errorf("detaching provider %q: %w", remoteName, err)
 		}
 		p.actual.Spec.Providers = slices.DeleteFunc(p.actual.Spec.Providers, func(name string) bool { return name == remoteName })
-		if index < 0 {
+		if !ours {
 			p.store.Warn(p.sandbox, v1alpha1.EventDriftReverted, fmt.Sprintf("Provider %q is not in spec.providerRefs, and is detached", remoteName))
 		}
 	}
 	return nil
 }
 
-// knowsEveryProvider reports whether each reference has been matched with a name on the gateway. Until then, as
-// after a restore, a provider that looks like a stranger may be one of them.
-func (p *pass) knowsEveryProvider() bool {
-	return !slices.ContainsFunc(p.sandbox.Spec.ProviderRefs, func(ref v1alpha1.LocalReference) bool { return p.attachment(ref.Name) == nil })
+// awaitsSuccessor reports whether a provider is being swapped for one of its type that cannot be attached yet.
+func (p *pass) awaitsSuccessor(ctx context.Context, remoteName string, plan providerPlan) (bool, error) {
+	if len(plan.awaitedTypes) == 0 {
+		return false, nil
+	}
+	outgoing, err := p.remote.GetProvider(ctx, remoteName)
+	return err == nil && slices.Contains(plan.awaitedTypes, outgoing.Type), err
 }
 
 func (p *pass) attach(ctx context.Context, provider *v1alpha1.Provider) error {
@@ -102,10 +106,12 @@ func (p *pass) attach(ctx context.Context, provider *v1alpha1.Provider) error {
 		return nil
 	}
 	known := p.attachment(provider.Name)
-	byHand := known != nil && known.State != v1alpha1.KeysLoading
+	byHand := known != nil && known.RemoteName == provider.Status.RemoteName && known.State != v1alpha1.KeysLoading
 	p.expectKeys(provider)
-	if err := p.saveSetup(ctx); err != nil {
-		return err
+	if !p.memory.attachRefused {
+		if err := p.saveSetup(ctx); err != nil {
+			return err
+		}
 	}
 	if err := p.remote.AttachProvider(ctx, p.actual.Name, provider.Status.RemoteName); err != nil {
 		return fmt.Errorf("attaching Provider %q: %w", provider.Name, err)
@@ -117,64 +123,6 @@ func (p *pass) attach(ctx context.Context, provider *v1alpha1.Provider) error {
 	return nil
 }
 
-func (p *pass) provider(ctx context.Context, name string) (*v1alpha1.Provider, error) {
-	provider := &v1alpha1.Provider{}
-	switch err := p.Client.Get(ctx, types.NamespacedName{Namespace: p.key.Namespace, Name: name}, provider); {
-	case apierrors.IsNotFound(err):
-		return nil, loop.Waiting(v1alpha1.ReasonProviderNotReady, "Provider %q does not exist; create it, or correct spec.providerRefs", name)
-	case err != nil:
-		return nil, fmt.Errorf("reading Provider %q: %w", name, err)
-	case provider.GatewayName() != p.sandbox.GatewayName():
-		return nil, loop.Stalled(v1alpha1.ReasonProviderNotReady, "Provider %q is on Gateway %q; refer to one on Gateway %q", name, provider.GatewayName(), p.sandbox.GatewayName())
-	}
-	return provider, nil
-}
-
-// usableProvider returns a Provider, with an error unless it may be attached now. It asks the gateway and not only
-// the status, because one provider without a profile revokes the keys of all the others.
-func (p *pass) usableProvider(ctx context.Context, name string) (*v1alpha1.Provider, error) {
-	provider, err := p.provider(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	notReady := func(why string) (*v1alpha1.Provider, error) {
-		p.recheck()
-		return provider, loop.Waiting(v1alpha1.ReasonProviderNotReady, "waiting for Provider %q: %s", name, why)
-	}
-	switch ready := meta.FindStatusCondition(provider.Status.Conditions, v1alpha1.ConditionReady); {
-	case provider.DeletionTimestamp != nil:
-		return notReady("it is being deleted")
-	case ready == nil:
-		return notReady("it is new")
-	case ready.Reason != v1alpha1.ReasonKeysStored:
-		return notReady(ready.Message)
-	}
-
-	stored, err := p.remote.GetProvider(ctx, provider.Status.RemoteName)
-	if errors.Is(err, openshell.ErrNotFound) || err == nil && stored.ID != provider.Status.ID {
-		return notReady("the gateway no longer has it")
-	} else if err != nil {
-		return provider, err
-	}
-	profile, err := p.remote.GetProfile(ctx, stored.Type)
-	if errors.Is(err, openshell.ErrNotFound) {
-		return notReady("the gateway no longer has its profile")
-	} else if err != nil {
-		return provider, err
-	}
-	if err := policy.CheckKeys(profile, stored.Keys); err != nil {
-		return notReady(err.Error())
-	}
-	return provider, nil
-}
-
 func (p *pass) attached(remoteName string) bool {
 	return slices.Contains(p.actual.Spec.Providers, remoteName)
-}
-
-func providerNames(sandbox *v1alpha1.Sandbox) (names []string) {
-	for _, ref := range sandbox.Spec.ProviderRefs {
-		names = append(names, ref.Name)
-	}
-	return names
 }

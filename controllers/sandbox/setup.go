@@ -40,7 +40,7 @@ func (p *pass) setUp(ctx context.Context) error {
 	if errors.Is(providersErr, openshell.ErrPrecondition) {
 		providersErr = p.syncProviders(ctx)
 	}
-	if refused(providersErr) {
+	if providersErr != nil {
 		p.setup.unproven = providersErr
 	}
 	for _, err := range []error{policyErr, providersErr, p.confirmKeys(ctx), p.syncServices(ctx)} {
@@ -65,8 +65,11 @@ func (p *pass) equip(ctx context.Context, spec *openshell.SandboxSpec) (err erro
 		return err
 	}
 	for _, ref := range p.sandbox.Spec.ProviderRefs {
-		provider, err := p.usableProvider(ctx, ref.Name)
+		provider, err := p.provider(ctx, ref.Name)
 		if err != nil {
+			return err
+		}
+		if err := p.checkUsable(ctx, provider); err != nil {
 			return err
 		}
 		spec.Providers = append(spec.Providers, provider.Status.RemoteName)
@@ -91,6 +94,11 @@ func (p *pass) saveSetup(ctx context.Context) error {
 	if equality.Semantic.DeepEqual(p.stored.Status.SetupStatus, p.sandbox.Status.SetupStatus) {
 		return nil
 	}
+	return p.saveAhead(ctx)
+}
+
+// saveAhead writes status before the pass is over.
+func (p *pass) saveAhead(ctx context.Context) error {
 	if err := p.store.SaveStatus(ctx, p.stored, p.sandbox); err != nil {
 		return err
 	}

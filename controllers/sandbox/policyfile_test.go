@@ -1,0 +1,18 @@
+package sandbox
+
+import (
+	"github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/openshell-operator/openshell-operator/internal/policy"
+)
+
+// Status stores these. Another recipe would wipe the rules that people approved under driftPolicy Report.
+var _ = ginkgo.It("keeps the digests of a policy as they were released", func() {
+	text := []byte("version: 1\nnetwork_policies:\n  pypi: {endpoints: [{host: pypi.org, port: 443, protocol: rest, access: read-only}], binaries: [{path: /usr/bin/curl}]}\n")
+	parsed, _, err := policy.Parse(text)
+	Expect(err).NotTo(HaveOccurred())
+	file, err := newPolicyFile(parsed, text)
+	Expect(err).NotTo(HaveOccurred())
+	Expect(file.digest + " " + file.textDigest).To(Equal("d22f71c64ec640f7 e947ad17634b14f1"))
+})
