@@ -101,8 +101,19 @@ test-e2e: ## Install the operator in the cluster that KUBECONFIG names, and test
 test-conformance: ## Run the conformance suite, on the simulator unless a real gateway is named.
 	go test -count=1 -timeout 30m ./test/conformance/...
 
+.PHONY: bench
+bench: ## Measure the operator beside two baselines. Needs Linux, and takes about 6 minutes.
+	$(call install-tools,control-plane agent-sandbox)
+	CGO_ENABLED=0 go build -o bin/ ./cmd/manager
+	go run ./test/bench --agent-sandbox $(TOOLS)/agent-sandbox $(BENCH_ARGS)
+
 ##@ Release
 
 .PHONY: krew
 krew: ## Build the plugin's archives and krew manifest into dist/. Needs VERSION, such as v0.1.0.
 	config/krew/package.sh
+
+.PHONY: test-alerts
+test-alerts: ## Check the alert rules with promtool.
+	$(call install-tools,promtool)
+	PROMTOOL=$(TOOLS)/promtool go test -count=1 ./internal/metrics

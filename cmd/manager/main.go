@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	_ "golang.org/x/crypto/x509roots/fallback" // the image has no CA certificates of its own
@@ -18,6 +19,8 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/internal/operator"
 )
+
+const gcPercent = 30
 
 func main() {
 	var options operator.Options
@@ -41,6 +44,10 @@ func main() {
 	flag.Parse()
 	options.ExternalOnly = !*managed
 
+	// The heap is mostly watches that stay, so Go's default would double it for no gain.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	logger := zap.New(zap.UseFlagOptions(&logging))
 	log.SetLogger(logger)
 	klog.SetLogger(logger)

@@ -14,17 +14,14 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 )
 
-// byClaimedID indexes Sandboxes, across namespaces, by the ids that they hold or want to adopt.
-const byClaimedID = "claimedID"
+// byAdoptID indexes Sandboxes across namespaces, since two Gateways can stand for one gateway.
+const byAdoptID = "adoptID"
 
-func claimedIDs(object client.Object) (ids []string) {
-	sandbox := object.(*v1alpha1.Sandbox)
-	for _, id := range []string{sandbox.Status.ID, adoptID(sandbox)} {
-		if id != "" {
-			ids = append(ids, id)
-		}
+func adoptIDs(object client.Object) []string {
+	if id := adoptID(object.(*v1alpha1.Sandbox)); id != "" {
+		return []string{id}
 	}
-	return ids
+	return nil
 }
 
 func adoptID(sandbox *v1alpha1.Sandbox) string {
@@ -37,7 +34,7 @@ func adoptID(sandbox *v1alpha1.Sandbox) string {
 // rival names another Sandbox with a better claim. A sandbox's labels never change, so they cannot show an adoption.
 func (p *pass) rival(ctx context.Context, found *openshell.Sandbox) (disproof, err error) {
 	var claimants v1alpha1.SandboxList
-	if err := p.Client.List(ctx, &claimants, client.MatchingFields{byClaimedID: found.ID}, client.UnsafeDisableDeepCopy); err != nil {
+	if err := p.Client.List(ctx, &claimants, client.MatchingFields{byAdoptID: found.ID}, client.UnsafeDisableDeepCopy); err != nil {
 		return nil, fmt.Errorf("listing other claims: %w", err)
 	}
 	if owner := found.Labels[ownership.OwnerLabel]; owner != "" && owner != ownership.Owner(p.sandbox) && p.sandbox.Status.ID != found.ID {

@@ -39,7 +39,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByGateway, func(s *v1alpha1.Sandbox) []string { return []string{s.GatewayName()} }),
 		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByConfigMap, configMapNames),
 		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByProvider, refs.ProvidersOf),
-		indexer.IndexField(ctx, &v1alpha1.Sandbox{}, byClaimedID, claimedIDs),
+		indexer.IndexField(ctx, &v1alpha1.Sandbox{}, byAdoptID, adoptIDs),
 	); err != nil {
 		return err
 	}

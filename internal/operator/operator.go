@@ -19,6 +19,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/controllers/provider"
 	"github.com/openshell-operator/openshell-operator/controllers/sandbox"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
+	"github.com/openshell-operator/openshell-operator/internal/metrics"
 	"github.com/openshell-operator/openshell-operator/internal/openshell/dial"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/internal/refs"
@@ -59,8 +60,20 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err != nil {
 		return fmt.Errorf("connecting to Kubernetes: %w", err)
 	}
-	if err := addControllers(ctx, mgr, options); err != nil {
-		return fmt.Errorf("setting up the controllers (if the CRDs are missing, run kubectl apply -k config/crd): %w", err)
+	setUp := func(context.Context) error {
+		if err := addControllers(ctx, mgr, options); err != nil {
+			return fmt.Errorf("setting up the controllers (if the CRDs are missing, run kubectl apply -k config/crd): %w", err)
+		}
+		return nil
+	}
+	// Setting up starts the caches. Those of a standby could lag behind the leader's last acts, and undo them.
+	if options.Manager.LeaderElection {
+		err = mgr.Add(manager.RunnableFunc(setUp))
+	} else {
+		err = setUp(ctx)
+	}
+	if err != nil {
+		return err
 	}
 	return mgr.Start(ctx)
 }
@@ -94,5 +107,6 @@ func addControllers(ctx context.Context, mgr manager.Manager, options Options) e
 	gateways := &gateway.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock, ExternalOnly: options.ExternalOnly}
 	sandboxes := &sandbox.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
 	providers := &provider.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
-	return cmp.Or(mgr.Add(pool), sandboxes.SetupWithManager(ctx, mgr), providers.SetupWithManager(ctx, mgr), gateways.SetupWithManager(ctx, mgr))
+	return cmp.Or(mgr.Add(pool), mgr.Add(&metrics.Census{Cache: cached}),
+		sandboxes.SetupWithManager(ctx, mgr), providers.SetupWithManager(ctx, mgr), gateways.SetupWithManager(ctx, mgr))
 }

@@ -1,0 +1,113 @@
+// Command bench measures the operator beside two baselines, on a real API server and the simulator.
+// It reads /proc, so it needs Linux. docs/performance.md has the method.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"text/tabwriter"
+	"time"
+
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// writers is how many requests the floor, the creating client and the fake kubelet each make at once.
+const writers = 16
+
+type bench struct {
+	size, largeSize, rounds int
+	grace, idle             time.Duration
+	manager, agentSandbox   string
+	profiles                string
+
+	results *tabwriter.Writer
+}
+
+func main() {
+	b := &bench{results: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
+	flag.IntVar(&b.size, "size", 1000, "Sandboxes in most measures.")
+	flag.IntVar(&b.largeSize, "large-size", 10000, "Sandboxes in the large run. 0 skips it.")
+	flag.IntVar(&b.rounds, "rounds", 3, "Rounds of the race with the baselines, whose medians count.")
+	flag.DurationVar(&b.grace, "grace", 30*time.Second, "Grace period of the Gateway that is deleted.")
+	flag.DurationVar(&b.idle, "idle", 65*time.Second, "How long to watch the idle operator.")
+	flag.StringVar(&b.manager, "manager", "bin/manager", "The operator's program.")
+	flag.StringVar(&b.agentSandbox, "agent-sandbox", "", "The Agent Sandbox controller, as hack/tools.sh builds it. Empty skips that baseline.")
+	flag.StringVar(&b.profiles, "profiles", "", "Directory for the operator's heap profiles.")
+	flag.Parse()
+	log.SetLogger(logr.Discard())
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, time.Hour)
+	defer cancel()
+	fmt.Fprintln(b.results, "\nMEASURE\tRESULT\tTARGET\t")
+	err := b.run(ctx)
+	_ = b.results.Flush()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(ctx context.Context) error {
+	var floors, peers, ours []time.Duration
+	var barePatch time.Duration
+	for round := 1; round <= b.rounds; round++ {
+		err := onFreshCluster(ctx, func(c *cluster) (err error) {
+			if err = c.timed("floor", &floors, func() error { return c.floor(ctx, b.size) }); err == nil && round == b.rounds {
+				barePatch, err = c.barePatchLatency(ctx, b.size)
+			}
+			return err
+		})
+		if err == nil && b.agentSandbox != "" {
+			err = onFreshCluster(ctx, func(c *cluster) error { return b.runAgentSandbox(ctx, c, &peers) })
+		}
+		if err != nil {
+			return err
+		}
+		err = b.withOperator(ctx, b.size, &ours, func(o *operator) error {
+			if round < b.rounds {
+				return nil
+			}
+			b.reportRace(median(ours), median(floors), peers)
+			return b.measure(ctx, o, median(floors), barePatch)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if b.largeSize == 0 {
+		return nil
+	}
+
+	var large []time.Duration
+	return b.withOperator(ctx, b.largeSize, &large, func(o *operator) error {
+		ratio, limit := large[0].Seconds()/median(ours).Seconds(), 1.2*float64(b.largeSize)/float64(b.size)
+		b.report(ratio <= limit, fmt.Sprint(b.largeSize, " against ", b.size), fmt.Sprintf("at most %.0f times", limit), "%.1f s, %.1f times", large[0].Seconds(), ratio)
+		return b.memory(ctx, o, 350)
+	})
+}
+
+func (b *bench) reportRace(ours, floor time.Duration, peers []time.Duration) {
+	ratio := ours.Seconds() / floor.Seconds()
+	b.report(ratio <= 1.5, fmt.Sprint(b.size, " to all Ready"), "at most 1.5 times", "%.1f s, %.2f times the floor's %.1f s", ours.Seconds(), ratio, floor.Seconds())
+	if len(peers) > 0 {
+		b.report(ours < median(peers), "Agent Sandbox", "slower than ours", "%.1f s", median(peers).Seconds())
+	}
+}
+
+func (b *bench) report(met bool, measure, target, format string, args ...any) {
+	fmt.Fprintf(b.results, "%s\t%s\t%s\t%s\n", measure, fmt.Sprintf(format, args...), target, map[bool]string{true: "met", false: "MISSED"}[met])
+}
+
+func median(times []time.Duration) time.Duration { return percentile(times, 50) }
+
+func percentile(times []time.Duration, percent int) time.Duration {
+	return slices.Sorted(slices.Values(times))[(len(times)*percent+99)/100-1]
+}

@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/test/simulator"
+)
+
+// operator is the manager with one Gateway, whose Sandboxes are all Ready.
+type operator struct {
+	*cluster
+	*process
+	size    int
+	pprof   string
+	sim     *simulator.Simulator
+	gateway *v1alpha1.Gateway
+	// before is what it had sent when the first Sandbox was applied.
+	before requests
+}
+
+func (b *bench) withOperator(ctx context.Context, size int, times *[]time.Duration, use func(*operator) error) error {
+	return onFreshCluster(ctx, func(c *cluster) (err error) {
+		o := &operator{cluster: c, size: size}
+		if o.sim, err = simulator.Start(simulator.Options{}); err != nil {
+			return err
+		}
+		defer o.sim.Close()
+		// A thousand real shells would measure this machine, and not the operator.
+		o.sim.OnExec(func(simulator.Exec) *simulator.ExecResult { return &simulator.ExecResult{} })
+		if err := b.start(ctx, o); err != nil {
+			return err
+		}
+		defer func() { o.stop() }()
+
+		o.gateway = &v1alpha1.Gateway{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "main"}, Spec: v1alpha1.GatewaySpec{
+			External: &v1alpha1.ExternalGateway{Endpoint: o.sim.Endpoint()}, Drain: v1alpha1.GatewayDrain{Timeout: &metav1.Duration{Duration: b.grace}},
+		}}
+		if err := c.client.Create(ctx, o.gateway); err != nil {
+			return err
+		}
+		if err := until(ctx, func() bool {
+			return o.readGateway(ctx) == nil && meta.IsStatusConditionTrue(o.gateway.Status.Conditions, v1alpha1.ConditionReady)
+		}); err != nil {
+			return err
+		}
+		if o.before, err = o.requests(); err != nil {
+			return err
+		}
+		if err := c.timed(fmt.Sprint("operator, ", size), times, func() error {
+			return c.apply(ctx, size, func(name string) error { return c.client.Create(ctx, newSandbox(name)) })
+		}); err != nil {
+			return err
+		}
+		return use(o)
+	})
+}
+
+func (b *bench) start(ctx context.Context, o *operator) (err error) {
+	if o.pprof = "0"; b.profiles != "" {
+		if o.pprof, err = freeAddress(); err != nil {
+			return err
+		}
+	}
+	o.process, err = launch(ctx, b.manager, o.OperatorKubeconfig, "--leader-elect", "--pprof-bind-address="+o.pprof)
+	return err
+}
+
+func (o *operator) readGateway(ctx context.Context) error {
+	return o.client.Get(ctx, client.ObjectKeyFromObject(o.gateway), o.gateway)
+}
+
+// settle waits until the Gateway shows the given sum, and for the writes that trail it.
+func (o *operator) settle(ctx context.Context, sessions int) error {
+	defer pause(ctx, 2*time.Second)
+	return until(ctx, func() bool {
+		status := &o.gateway.Status
+		return o.readGateway(ctx) == nil && status.Sessions != nil && int(*status.Sessions) == sessions && int(*status.Sandboxes) == o.size
+	})
+}
+
+func (o *operator) openSession(name string) (*simulator.Relay, error) {
+	return o.sim.OpenSession("default/" + ownership.SandboxName(newSandbox(name)))
+}
+
+// calls counts the gateway's calls that match.
+func (o *operator) calls(match func(simulator.Call) bool) (count int) {
+	for _, call := range o.sim.Calls() {
+		if match(call) {
+			count++
+		}
+	}
+	return count
+}
