@@ -69,6 +69,10 @@ func (p *pass) observePolicy(ctx context.Context) (latest *openshell.PolicyRevis
 	} else if err != nil {
 		return nil, config, err
 	}
+	// 0.0.x calls the first revision loaded as soon as anybody has read it.
+	if latest.State == openshell.PolicyLoaded && latest.Active == 0 && !p.running() {
+		latest.State = openshell.PolicyPending
+	}
 	config, err = p.remote.SandboxConfig(ctx, p.actual.Ref)
 	return latest, config, err
 }

@@ -134,6 +134,20 @@ var _ = onEachDialect("A policy", func(version string) {
 		Expect(sim.Sandboxes()).To(HaveLen(1))
 	})
 
+	It("is not applied before the sandbox has started, and gives way to no rules if it then fails to load", func() {
+		sim.Hold()
+		other := w.NewSandbox("other", gateway)
+		withPolicy(allowing("npm"))(other)
+		w.Create(other)
+		Eventually(afterRecheck(other)).Should(HavePhase(v1alpha1.PhaseProvisioning))
+		Consistently(afterRecheck(other)).Should(lackPolicy(v1alpha1.ReasonPolicyPending))
+
+		Expect(sim.FailNextLoad(other.Status.RemoteName, "no such matcher")).To(Succeed())
+		sim.Release()
+		Eventually(afterRecheck(other)).Should(And(HavePhase(v1alpha1.PhaseReady), BeStalled(v1alpha1.ReasonPolicyLoadFailed)))
+		Eventually(func() (*openshell.Policy, error) { return sim.EnforcedPolicy(other.Status.RemoteName) }).Should(And(Not(BeNil()), HaveField("Rules", BeEmpty())))
+	})
+
 	It("warns of a restriction that has no effect, and refuses a field that the release lacks", func() {
 		declare(strings.Replace(allowing("npm"), "protocol: rest, ", "", 1))
 		Eventually(w.Live(sandbox)).Should(And(havePolicyApplied(), HaveCondition(v1alpha1.ConditionPolicyWarning, metav1.ConditionTrue, "", "protocol")))

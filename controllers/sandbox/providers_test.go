@@ -163,6 +163,7 @@ var _ = onEachDialect("A Sandbox's providers", func(string) {
 		Expect(calls("DeleteSandbox")()).To(BeZero())
 
 		By("trying again with no write")
+		w.ExpectEvent(sandbox, v1alpha1.ReasonRejected, "not inspected")
 		w.Operator.ResetWrites()
 		attempts := len(sim.Mutations())
 		w.Clock.Step(time.Minute)

@@ -117,6 +117,11 @@ func (g *gateway) GetSandboxConfig(_ context.Context, request *v01pb.GetSandboxC
 	if err != nil {
 		return nil, err
 	}
+	// 0.0.x records the first revision when it is first read, and calls it loaded though no sandbox has said so.
+	if g.release.legacy && sb.latest() == nil && sb.policy() != nil {
+		sb.revise(sb.policy())
+		sb.markLatest(loaded, "")
+	}
 	config := &commonpb.GetSandboxConfigResponse{PolicySource: commonpb.PolicySource_POLICY_SOURCE_SANDBOX, ProviderEnvRevision: g.keyRevision(sb)}
 	if g.globalPolicy != nil {
 		config.PolicySource = commonpb.PolicySource_POLICY_SOURCE_GLOBAL
