@@ -103,7 +103,12 @@ storage: {className: fast, sandboxSize: 5Gi}
 resources: {requests: {cpu: 1}, limits: {memory: 1Gi}}
 oidc: {issuer: "https://a", rolesClaim: groups, adminRole: admins, userRole: users}
 extraServerNames: ["*.example.com"]
-telemetry: true`, workload.Inputs{DatabaseURI: "postgres://db", IssuerCA: []byte("pem")})).To(Equal("2f8bce3ac4cc988a"))
+telemetry: true`, workload.Inputs{DatabaseURI: "postgres://db", IssuerCA: []byte("pem")})).To(Equal("6d3e80823ffe43cc"))
+	})
+
+	It("is the same for another spelling of an amount", func() {
+		Expect(revision("{version: 0.1.10, resources: {requests: {cpu: 1, memory: 1Gi}}}", workload.Inputs{})).
+			To(Equal(revision("{version: 0.1.10, resources: {requests: {cpu: 1000m, memory: 1024Mi}}}", workload.Inputs{})))
 	})
 
 	It("ignores what needs no restart", func() {

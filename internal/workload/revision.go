@@ -5,7 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 )
@@ -21,13 +24,20 @@ const (
 // Revision identifies all that the gateway reads only when it starts. It covers what the user wrote and nothing
 // that we render from it, so a new operator restarts nothing. A new field must be left out while it is zero.
 func (r Runtime) Revision(inputs Inputs, keys *Keys) (string, error) {
+	// Parsed, so that neither another spelling of an amount nor a change to our own type is a change.
+	requests, requestsErr := quantities(r.spec.Resources.Requests)
+	limits, limitsErr := quantities(r.spec.Resources.Limits)
+	if err := errors.Join(requestsErr, limitsErr); err != nil {
+		return "", err
+	}
 	text, err := json.Marshal(struct {
 		Version        string                 `json:"version"`
 		Images         v1alpha1.GatewayImages `json:"images,omitzero"`
 		PullSecrets    bool                   `json:"pullSecrets,omitempty"`
 		StorageClass   string                 `json:"storageClass,omitempty"`
 		SandboxSize    string                 `json:"sandboxSize,omitempty"`
-		Resources      v1alpha1.Resources     `json:"resources,omitzero"`
+		Requests       corev1.ResourceList    `json:"requests,omitempty"`
+		Limits         corev1.ResourceList    `json:"limits,omitempty"`
 		DatabaseURI    string                 `json:"databaseURI,omitempty"`
 		OIDC           *oidcTable             `json:"oidc,omitempty"`
 		IssuerCA       []byte                 `json:"issuerCA,omitempty"`
@@ -35,7 +45,7 @@ func (r Runtime) Revision(inputs Inputs, keys *Keys) (string, error) {
 		Telemetry      bool                   `json:"telemetry,omitempty"`
 	}{
 		r.spec.Version, r.spec.Images, len(r.spec.ImagePullSecrets) > 0, r.spec.Storage.ClassName, r.sandboxStorageSize(),
-		r.spec.Resources, inputs.DatabaseURI, r.oidcTable(), inputs.IssuerCA, r.serviceDomains(), r.spec.Telemetry,
+		requests, limits, inputs.DatabaseURI, r.oidcTable(), inputs.IssuerCA, r.serviceDomains(), r.spec.Telemetry,
 	})
 	if err != nil {
 		return "", fmt.Errorf("encoding the revision: %w", err)
