@@ -29,6 +29,8 @@ const (
 	retryInterval = 2 * time.Second
 	// recheckInterval is how long a change by hand can go unseen. A gateway has no watch on providers.
 	recheckInterval = time.Minute
+	// unsureFor is how long after its failure a create may still take effect.
+	unsureFor = 15 * time.Second
 )
 
 // Reconciler reconciles Providers.
@@ -43,7 +45,7 @@ type Reconciler struct {
 	store    *loop.Store
 	waker    *loop.Waker
 	bulkhead *loop.Bulkhead
-	unsaved  unsaved
+	memories memories
 }
 
 // pass is one reconcile of one Provider.
@@ -51,6 +53,7 @@ type pass struct {
 	*Reconciler
 	key      types.NamespacedName
 	provider *v1alpha1.Provider
+	memory   *memory
 	now      time.Time
 	report   loop.Report
 	alarm    loop.Alarm
@@ -87,7 +90,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	defer r.bulkhead.Leave(gatewayKey)
 
 	stored := p.provider.DeepCopy()
-	r.unsaved.restore(p.provider)
+	if p.memory = r.memories.of(p.provider); p.memory.stored != nil {
+		p.memory.stored.DeepCopyInto(&p.provider.Status.StoredKeys)
+	}
 	step := p.converge
 	if terminating {
 		step = p.finalize
@@ -110,11 +115,7 @@ func (p *pass) conclude(ctx context.Context, stored *v1alpha1.Provider, err erro
 	p.summarize()
 	p.alarm.By(p.now.Add(recheckInterval))
 	p.waker.Set(p.key, p.alarm)
-	saveErr := p.store.SaveStatus(ctx, stored, p.provider)
-	if saveErr == nil {
-		p.unsaved.drop(p.key)
-	}
-	return errors.Join(err, client.IgnoreNotFound(saveErr))
+	return errors.Join(err, client.IgnoreNotFound(p.store.SaveStatus(ctx, stored, p.provider)))
 }
 
 // explain turns a call's failure into an obstacle.
@@ -129,6 +130,6 @@ func (p *pass) explain(err error) error {
 }
 
 func (r *Reconciler) forget(key types.NamespacedName) {
-	r.unsaved.drop(key)
+	r.memories.forget(key)
 	r.waker.Set(key, loop.Alarm{})
 }

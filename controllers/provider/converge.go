@@ -121,6 +121,9 @@ func (p *pass) create(ctx context.Context, keys openshell.Credentials) error {
 		Name: ownership.ProviderName(p.provider), Type: p.provider.Spec.Type,
 		Labels: p.claim.Labels(), Annotations: p.claim.Annotations(), Credentials: keys,
 	})
+	if errors.Is(err, openshell.ErrUnreachable) {
+		p.memory.unsureUntil = p.Clock.Now().Add(unsureFor)
+	}
 	if err != nil {
 		return err
 	}
@@ -138,5 +141,5 @@ func (p *pass) own(actual *openshell.Provider, keys openshell.Credentials) {
 		ID: actual.ID, Keys: keys.Keys(), Fingerprint: fingerprint(actual.ID, keys),
 		UpdateTime: new(metav1.NewTime(p.now).Rfc3339Copy()), Revision: int64(actual.ResourceVersion),
 	}
-	p.unsaved.keep(p.provider)
+	p.memory.stored = p.provider.Status.StoredKeys.DeepCopy()
 }

@@ -1,6 +1,9 @@
 package provider_test
 
 import (
+	"context"
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -8,6 +11,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/test/simulator"
 	. "github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
@@ -67,6 +71,23 @@ var _ = onEachDialect("A Provider", func() {
 		sim.LoseNextReply("CreateProvider")
 		w.ReadyProvider("model", gateway, "first")
 		Expect(sim.Providers()).To(HaveLen(1))
+	})
+
+	It("outwaits, when it is deleted, a create that may still take effect", func() {
+		sim.Intercept(func(_ context.Context, call simulator.Call, proceed func() error) error {
+			if call.Method == "CreateProvider" {
+				return simulator.ErrUnavailable
+			}
+			return proceed()
+		})
+		w.AddProfile(gateway, "model", ProfileFile("model"))
+		provider, secret := w.NewProvider("model", gateway, "first")
+		w.Create(secret, provider)
+		Eventually(w.Live(provider)).Should(BeWaiting(v1alpha1.ReasonGatewayUnreachable))
+		w.Delete(provider)
+		Eventually(w.Live(provider)).Should(BeWaiting(v1alpha1.ReasonDeleting, "may still take effect"))
+		w.Clock.Step(time.Minute)
+		w.AwaitGone(provider)
 	})
 
 	It("leaves alone a provider of the same name that it did not create", func() {

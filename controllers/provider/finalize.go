@@ -34,6 +34,9 @@ func (p *pass) finalize(ctx context.Context) (err error) {
 		return ownership.AwaitGateway("ospr", p.provider, obstacle)
 	case err != nil:
 		return err
+	case p.actual == nil && p.now.Before(p.memory.unsureUntil):
+		p.alarm.By(p.now.Add(retryInterval))
+		return loop.Waiting(v1alpha1.ReasonDeleting, "a create that got no answer may still take effect")
 	case p.actual == nil:
 		return p.release(ctx)
 	case p.provider.Spec.Suspend:

@@ -31,7 +31,7 @@ var (
 
 var _ = BeforeSuite(func() { cluster = testbed.StartCluster() })
 
-func onEachDialect(text string, body func()) bool {
+func onEachDialect(text string, body func()) bool { //nolint:unparam // The result lets it stand at the top level.
 	return testbed.EachDialect(text, func(version string) {
 		BeforeEach(func() {
 			w = cluster.NewWorld()
