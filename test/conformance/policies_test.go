@@ -70,6 +70,24 @@ var _ = onEachGateway("A policy", func(g *gateway) {
 		Expect(g.SandboxConfig(ctx, sandbox.Ref)).To(HaveField("GlobalPolicy", false))
 	})
 
+	It("is called loaded by 0.0.x as soon as anybody reads it", func() {
+		if g.Version().Dialect() != openshell.Dialect00 {
+			Skip("only 0.0.x is known to")
+		}
+		request := g.request()
+		request.Spec.Policy = policy.ForCreate(parse(rules), openshell.Dialect00)
+		if g.simulator != nil {
+			g.simulator.Hold(request.Name)
+			DeferCleanup(g.simulator.Release)
+		}
+		young := g.create(request)
+		Expect(g.SandboxConfig(ctx, young.Ref)).Error().To(Succeed())
+		Expect(g.PolicyRevision(ctx, young.Name, 0)).To(HaveField("State", openshell.PolicyLoaded))
+		if g.simulator == nil {
+			g.await(young.Name, openshell.PhaseReady) // sooner, its deletion could leak the pod
+		}
+	})
+
 	It("takes new rules live, and reads back with no drift", func() {
 		sent := g.plan(sandbox, parse(rules))
 		Expect(g.SetPolicy(ctx, sandbox.Name, sent)).To(BeEquivalentTo(2))
