@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [contract, e2e]
+  build-tags: [alerts, contract, e2e]
 
 linters:
   default: standard

@@ -12,6 +12,7 @@ pins='
   agent-sandbox            sigs.k8s.io/agent-sandbox/cmd/agent-sandbox-controller@v1.0.13
   buf                      github.com/bufbuild/buf/cmd/buf@v1.65.0                              buf=1.66.0
   controller-gen           sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
+  crd-ref-docs             github.com/elastic/crd-ref-docs@v0.3.0
   etcd                     go.etcd.io/etcd/server/v3@v3.7.5
   golangci-lint            github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2       golangci-lint=2.12.2
   helm                     helm.sh/helm/v4/cmd/helm@v4.2.1                                      kubernetes-helm=4.2.0
@@ -20,7 +21,6 @@ pins='
   kube-controller-manager  k8s.io/kubernetes/cmd/kube-controller-manager@v1.37.2                kubernetes-server=1.34.3
   kubectl                  k8s.io/kubernetes/cmd/kubectl@v1.37.2                                kubernetes-client=1.34.3
   kustomize                sigs.k8s.io/kustomize/kustomize/v5@v5.8.1                            kustomize=5.8.1
-  promtool                 github.com/prometheus/prometheus/cmd/promtool@v0.305.0               prometheus=2.34.0
   protoc-gen-go            google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
   protoc-gen-go-grpc       google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
 '

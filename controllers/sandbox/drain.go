@@ -21,7 +21,7 @@ const (
 func (p *pass) drain(reason v1alpha1.Disruption) error {
 	record := p.recordFor(reason)
 	if drain.Skipped(p.sandbox, p.gateway) {
-		return p.complete(record, "skipped")
+		return p.complete(record, metrics.DrainSkipped)
 	}
 
 	p.collectNotice(record)
@@ -29,12 +29,12 @@ func (p *pass) drain(reason v1alpha1.Disruption) error {
 	step, next := drain.Decide(p.sessions(), *record, timeout, p.now)
 	switch step {
 	case drain.Finish:
-		return p.complete(record, "clean")
+		return p.complete(record, metrics.DrainClean)
 	case drain.Cut:
 		if !record.Complete && !p.reading.Zero() {
 			p.store.Warn(p.sandbox, v1alpha1.EventSessionsCut, "The grace period is over, with "+p.describeSessions()+" still open")
 		}
-		return p.complete(record, "deadline")
+		return p.complete(record, metrics.DrainDeadline)
 	case drain.Warn, drain.Remind:
 		p.warn(record, step, timeout)
 	case drain.Wait:

@@ -54,7 +54,8 @@ func compile(pkg, architecture string) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir)
 	program := filepath.Join(dir, "program")
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", program, pkg)
+	// gRPC's debug pages use templates, which keep the linker from dropping unused methods: a fifth of the program.
+	build := exec.Command("go", "build", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", program, pkg)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+architecture)
 	build.Stderr = os.Stderr
 	if err := build.Run(); err != nil {

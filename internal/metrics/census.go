@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
@@ -31,7 +32,10 @@ var (
 const deletionPatience = 15 * time.Minute
 
 // Census counts the cache's resources at each scrape, so no gauge outlives what it counted.
-type Census struct{ Cache client.Reader }
+type Census struct {
+	Cache client.Reader
+	Clock clock.PassiveClock
+}
 
 // Start implements manager.Runnable, so that only the leader reports and a sum over replicas is right.
 func (c *Census) Start(ctx context.Context) error {
@@ -62,7 +66,7 @@ func (c *Census) Collect(out chan<- prometheus.Metric) {
 		return
 	}
 
-	counts := tallies{}
+	counts := tallies{now: c.Clock.Now(), values: map[series]float64{}}
 	// What a Gateway's deletion waits for also holds its Providers.
 	lastDue := map[client.ObjectKey]time.Time{}
 	for i := range children.Items {
@@ -81,7 +85,7 @@ func (c *Census) Collect(out chan<- prometheus.Metric) {
 		provider := &providers.Items[i]
 		counts.addTroubles("Provider", provider, lastDue[client.ObjectKey{Namespace: provider.Namespace, Name: provider.GatewayName()}])
 	}
-	for s, value := range counts {
+	for s, value := range counts.values {
 		out <- prometheus.MustNewConstMetric(s.desc, prometheus.GaugeValue, value, s.labels[:s.width]...)
 	}
 }
@@ -92,12 +96,15 @@ type series struct {
 	width  int
 }
 
-type tallies map[series]float64
+type tallies struct {
+	now    time.Time
+	values map[series]float64
+}
 
 func (t tallies) add(desc *prometheus.Desc, value float64, labels ...string) {
 	s := series{desc: desc, width: len(labels)}
 	copy(s.labels[:], labels)
-	t[s] += value
+	t.values[s] += value
 }
 
 // addSandbox returns the deadline of its drain, if it has one.
@@ -120,8 +127,8 @@ func (t tallies) addTroubles(kind string, resource loop.Resource, due time.Time)
 	if condition := meta.FindStatusCondition(resource.Progress().Conditions, v1alpha1.ConditionStalled); condition != nil {
 		t.add(stalled, 1, resource.GetNamespace(), kind, condition.Reason)
 	}
-	if began := resource.GetDeletionTimestamp(); began != nil && time.Since(began.Time) > deletionPatience && time.Since(due) > deletionPatience {
-		t.add(overdue, 1, resource.GetNamespace(), kind)
+	if began := resource.GetDeletionTimestamp(); began != nil {
+		t.add(overdue, count(min(t.now.Sub(began.Time), t.now.Sub(due)) > deletionPatience), resource.GetNamespace(), kind)
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 )
 
 const prefix = "openshell_operator_"
@@ -37,6 +39,23 @@ var (
 		Buckets: prometheus.ExponentialBuckets(0.001, 4, 9),
 	}, []string{"method"})
 )
+
+// The outcomes of a drain.
+const (
+	DrainClean    = "clean"
+	DrainDeadline = "deadline"
+	DrainSkipped  = "skipped"
+)
+
+// The series that alerts read start at zero, or increase() would miss the first of each.
+func init() {
+	for _, outcome := range []string{DrainClean, DrainDeadline, DrainSkipped} {
+		Drains.WithLabelValues(outcome)
+	}
+	Abandoned.WithLabelValues("Sandbox", v1alpha1.ReasonGatewayNotFound)
+	Abandoned.WithLabelValues("Provider", v1alpha1.ReasonGatewayNotFound)
+	Abandoned.WithLabelValues("Provider", v1alpha1.ReasonProviderInUse)
+}
 
 // ObserveCall records one call to a gateway.
 func ObserveCall(method, code string, elapsed time.Duration) {

@@ -107,6 +107,6 @@ func addControllers(ctx context.Context, mgr manager.Manager, options Options) e
 	gateways := &gateway.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock, ExternalOnly: options.ExternalOnly}
 	sandboxes := &sandbox.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
 	providers := &provider.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
-	return cmp.Or(mgr.Add(pool), mgr.Add(&metrics.Census{Cache: cached}),
+	return cmp.Or(mgr.Add(pool), mgr.Add(&metrics.Census{Cache: cached, Clock: options.Clock}),
 		sandboxes.SetupWithManager(ctx, mgr), providers.SetupWithManager(ctx, mgr), gateways.SetupWithManager(ctx, mgr))
 }
