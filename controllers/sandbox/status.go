@@ -50,7 +50,11 @@ func (p *pass) summarizeActual() {
 		status.Sessions, status.Connections = &count.Sessions, &count.Connections
 	}
 	p.alarm.By(p.reading.PendingUntil)
-	if len(p.stored.Status.Conditions) == 0 && (p.actual.Phase == openshell.PhaseProvisioning || !p.reading.PendingUntil.IsZero()) {
+	starting := p.actual.Phase == openshell.PhaseProvisioning
+	first := len(p.stored.Status.Conditions) == 0 && (starting || !p.reading.PendingUntil.IsZero())
+	// After our own restart, the watch has yet to replay the warning that status shows.
+	replaying := starting && p.stored.Status.Phase == v1alpha1.PhaseProvisioning && p.reading.Trouble == nil
+	if first || replaying {
 		p.holdUntil = p.memory.seenAt.Add(startPatience)
 	}
 

@@ -63,6 +63,12 @@ var _ = onEachDialect("Status", func(version string) {
 		Eventually(w.Live(sandbox)).Should(BeStalled(v1alpha1.ReasonImagePullFailed, "example.com/typo:1"))
 		Expect(kstatus(sandbox)).To(Equal(status.FailedStatus))
 
+		By("restarting the operator")
+		saved := sandbox.ResourceVersion
+		w.Operator.Restart()
+		Eventually(calls("GetSandboxLogs")).Should(Equal(2))
+		Consistently(w.Live(sandbox)).Should(HaveField("ResourceVersion", saved))
+
 		sim.RepairImage("example.com/typo:1")
 		Eventually(w.Live(sandbox)).Should(BeReady())
 	})
