@@ -107,6 +107,10 @@ test-e2e: ## Install the operator in the cluster that KUBECONFIG names, and test
 test-conformance: ## Run the conformance suite, on the simulator unless a real gateway is named.
 	go test -count=1 -timeout 30m ./test/conformance/...
 
+.PHONY: test-alerts
+test-alerts: ## Check the alert rules and the dashboard. Needs promtool on PATH.
+	go test -count=1 -tags alerts ./internal/metrics -ginkgo.focus promtool
+
 .PHONY: bench
 bench: ## Measure the operator beside two baselines. Needs Linux, and takes about 6 minutes.
 	$(call install-tools,control-plane agent-sandbox)
@@ -118,7 +122,3 @@ bench: ## Measure the operator beside two baselines. Needs Linux, and takes abou
 .PHONY: krew
 krew: ## Build the plugin's archives and krew manifest into dist/. Needs VERSION, such as v0.1.0.
 	config/krew/package.sh
-
-.PHONY: test-alerts
-test-alerts: ## Check the alert rules and the dashboard. Needs promtool on PATH.
-	go test -count=1 -tags alerts ./internal/metrics -ginkgo.focus promtool
