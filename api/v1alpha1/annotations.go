@@ -27,6 +27,9 @@ const (
 	IdentityEndpointAnnotation = Group + "/identity-endpoint"
 )
 
+// OrphanedAnnotation holds a Gateway's own UID once the operator has seen that its deletion orphans.
+const OrphanedAnnotation = Group + "/orphaned"
+
 // Abandoned reports whether a resource carries the abandon annotation with its own UID.
 func Abandoned(object metav1.Object) bool {
 	value := object.GetAnnotations()[AbandonAnnotation]

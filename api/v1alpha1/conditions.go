@@ -35,6 +35,7 @@ const (
 	ReasonGatewayTerminating   = "GatewayTerminating"
 	ReasonGatewayUnreachable   = "GatewayUnreachable"
 	ReasonGatewayReplaced      = "GatewayReplaced"
+	ReasonClusterIDCopied      = "ClusterIDCopied"
 	ReasonSecretNotFound       = "SecretNotFound"
 	ReasonSecretInvalid        = "SecretInvalid"
 	ReasonCertificateUntrusted = "CertificateUntrusted"

@@ -1,6 +1,7 @@
 package ownership
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -15,6 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 )
 
@@ -24,6 +27,8 @@ import (
 const (
 	ClusterConfigMap = "openshell-operator-cluster"
 	ClusterIDKey     = "id"
+	// ClusterHomeKey holds the UID of kube-system in the one cluster that may use the id. Without it, any may.
+	ClusterHomeKey = "home"
 )
 
 // Cluster finds the id that marks remote objects as this cluster's.
@@ -35,6 +40,8 @@ type Cluster struct {
 
 	mu   sync.Mutex
 	last string
+	// system is the UID of kube-system, once it has been read.
+	system string
 }
 
 // ID returns the cluster's id. It follows the ConfigMap, which a restore may bring late, and puts it back if it goes.
@@ -56,8 +63,37 @@ func (c *Cluster) ID(ctx context.Context) (string, error) {
 	if id == "" || len(validation.IsValidLabelValue(id)) > 0 {
 		return "", fmt.Errorf("key %q of ConfigMap %s must hold a label value; restore it, or delete the ConfigMap", ClusterIDKey, key)
 	}
+	if err := c.checkHome(ctx, strings.TrimSpace(record.Data[ClusterHomeKey])); err != nil {
+		return "", err
+	}
 	c.last = id
 	return id, nil
+}
+
+// checkHome holds a cluster that was restored from another's backup. Only a person knows whether the other still
+// runs, and if it does, both would change and delete the same sandboxes.
+func (c *Cluster) checkHome(ctx context.Context, home string) error {
+	if home == "" {
+		return nil
+	}
+	here, err := c.systemUID(ctx)
+	if err != nil || here == home {
+		return err
+	}
+	return loop.Stalled(v1alpha1.ReasonClusterIDCopied, "this cluster's id was restored from another cluster, so nothing is changed. "+
+		`If that cluster is gone for good, take over its sandboxes: kubectl -n %[1]s patch configmap %[2]s -p '{"data":{%[3]q:%[4]q}}'. `+
+		"If it still runs, leave them to it: kubectl -n %[1]s delete configmap %[2]s", c.Namespace, ClusterConfigMap, ClusterHomeKey, here)
+}
+
+func (c *Cluster) systemUID(ctx context.Context) (string, error) {
+	if c.system == "" {
+		var system corev1.Namespace
+		if err := c.Live.Get(ctx, types.NamespacedName{Name: metav1.NamespaceSystem}, &system); err != nil {
+			return "", fmt.Errorf("reading namespace %s: %w", metav1.NamespaceSystem, err)
+		}
+		c.system = string(system.UID)
+	}
+	return c.system, nil
 }
 
 // OnNewID wakes every resource of list's kind when the ConfigMap changes.
@@ -72,19 +108,15 @@ func (c *Cluster) OnNewID(list client.ObjectList) handler.EventHandler {
 
 // create starts from the UID of kube-system, so that a reinstall finds the same id.
 func (c *Cluster) create(ctx context.Context) (*corev1.ConfigMap, error) {
-	id := c.last
-	if id == "" {
-		var system corev1.Namespace
-		if err := c.Live.Get(ctx, types.NamespacedName{Name: metav1.NamespaceSystem}, &system); err != nil {
-			return nil, err
-		}
-		id = string(system.UID)
+	here, err := c.systemUID(ctx)
+	if err != nil {
+		return nil, err
 	}
 	record := &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: ClusterConfigMap, Labels: ManagedBy()},
-		Data:       map[string]string{ClusterIDKey: id},
+		Data:       map[string]string{ClusterIDKey: cmp.Or(c.last, here), ClusterHomeKey: here},
 	}
-	err := c.Client.Create(ctx, record)
+	err = c.Client.Create(ctx, record)
 	// An operator that runs outside the cluster has no namespace yet.
 	if apierrors.IsNotFound(err) {
 		if err = c.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.Namespace}}); err == nil {

@@ -1,8 +1,6 @@
 package ownership
 
 import (
-	"slices"
-
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 )
 
@@ -34,7 +32,7 @@ func Exempt(child Child, policy v1alpha1.DeletionPolicy, gateway *v1alpha1.Gatew
 		return &Exemption{v1alpha1.ReasonNoRuntime, "its managed Gateway has no running gateway to ask", true}
 	case gateway == nil:
 		return &Exemption{v1alpha1.ReasonGatewayNotFound, "its Gateway no longer exists", false}
-	case slices.ContainsFunc(child.GetOwnerReferences(), isGateway) && !ownedBy(child, gateway):
+	case restored(child, gateway):
 		return &Exemption{"Restored", "its owner reference names an earlier Gateway, as after a restore; apply it again to take the remote side back", true}
 	default:
 		return nil

@@ -23,6 +23,14 @@ func Reference(gateway *v1alpha1.Gateway) metav1.OwnerReference {
 func References(ctx context.Context, live client.Reader, child Child, gateway *v1alpha1.Gateway) ([]metav1.OwnerReference, error) {
 	have := child.GetOwnerReferences()
 	others := slices.DeleteFunc(slices.Clone(have), isGateway)
+	// The collector may have decided to delete this child already, and then only the old reference saves its remote
+	// side. If not, it drops that reference itself.
+	for _, owner := range have {
+		if isPredecessor(owner, gateway) {
+			owner.Controller = nil
+			others = append(others, owner)
+		}
+	}
 	switch {
 	case gateway.DeletionTimestamp != nil:
 		return have, nil
@@ -67,6 +75,17 @@ func trackedByArgo(child Child) bool {
 
 func ownedBy(child metav1.Object, gateway *v1alpha1.Gateway) bool {
 	return slices.ContainsFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool { return owner.UID == gateway.UID })
+}
+
+// restored reports whether a child has come with a reference to another Gateway than the live one.
+func restored(child Child, gateway *v1alpha1.Gateway) bool {
+	return slices.ContainsFunc(child.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return isPredecessor(owner, gateway) || isGateway(owner) && !ownedBy(child, gateway)
+	})
+}
+
+func isPredecessor(owner metav1.OwnerReference, gateway *v1alpha1.Gateway) bool {
+	return isGateway(owner) && owner.Name == gateway.Name && owner.UID != gateway.UID
 }
 
 func isGateway(owner metav1.OwnerReference) bool {

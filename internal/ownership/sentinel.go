@@ -60,7 +60,7 @@ func (s Sentinel) Ensure(ctx context.Context, gateway *v1alpha1.Gateway) error {
 
 // Orphaned reports whether a terminating Gateway's children are to be kept.
 func (s Sentinel) Orphaned(ctx context.Context, gateway *v1alpha1.Gateway) (bool, error) {
-	if controllerutil.ContainsFinalizer(gateway, metav1.FinalizerOrphanDependents) {
+	if controllerutil.ContainsFinalizer(gateway, metav1.FinalizerOrphanDependents) || recordsOrphaning(gateway) {
 		return true, nil
 	}
 	var sentinel corev1.ConfigMap
@@ -70,7 +70,16 @@ func (s Sentinel) Orphaned(ctx context.Context, gateway *v1alpha1.Gateway) (bool
 	return sentinel.Data[sentinelUIDKey] == string(gateway.UID) && !ownedBy(&sentinel, gateway), nil
 }
 
-// Remove deletes an orphaned sentinel. Call it only once the Gateway is released: until then it is the only record.
+// RecordOrphaning copies the sentinel's evidence to the Gateway.
+func RecordOrphaning(gateway *v1alpha1.Gateway) {
+	metav1.SetMetaDataAnnotation(&gateway.ObjectMeta, v1alpha1.OrphanedAnnotation, string(gateway.UID))
+}
+
+func recordsOrphaning(gateway *v1alpha1.Gateway) bool {
+	return gateway.Annotations[v1alpha1.OrphanedAnnotation] == string(gateway.UID)
+}
+
+// Remove deletes an orphaned sentinel. It is the only record until RecordOrphaning has been saved.
 func (s Sentinel) Remove(ctx context.Context, gateway *v1alpha1.Gateway) error {
 	key := sentinelKey(gateway)
 	return client.IgnoreNotFound(s.Client.Delete(ctx, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}))
