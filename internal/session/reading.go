@@ -73,7 +73,8 @@ func (f *Follower) save(now time.Time) {
 }
 
 func (f *Follower) count(now time.Time) Count {
-	if !f.synced || !f.staleSince.IsZero() || !f.tally.known(now) {
+	// A stopped sandbox cannot take the probe that would clear the doubt, and needs none.
+	if !f.synced || !f.staleSince.IsZero() && !f.tally.stopped || !f.tally.known(now) {
 		return Count{}
 	}
 	return Count{Known: true, Sessions: int32(len(f.tally.sessions)), Connections: int32(len(f.tally.ports))}

@@ -34,7 +34,9 @@ type tally struct {
 	// overdue is set from when a line is too late until none is owed.
 	overdue bool
 	// blind is set when sessions may have opened in lines that we never read.
-	blind    bool
+	blind bool
+	// stopped is set while the sandbox is, and so can have no session.
+	stopped  bool
 	instance string
 	mark     fingerprint
 }
@@ -100,7 +102,9 @@ func (t *tally) pay(logged time.Time) {
 		return
 	}
 	t.expireEarly(logged)
-	t.early = append(t.early, logged)
+	if len(t.early) < maxRelays {
+		t.early = append(t.early, logged)
+	}
 }
 
 func (t *tally) owe(logged, arrived time.Time) {
@@ -130,6 +134,7 @@ func (t *tally) observe(sandbox *openshell.Sandbox) {
 	if sandbox.Phase == openshell.PhaseStopped || t.restartedAs(sandbox) {
 		*t = tally{mark: t.mark}
 	}
+	t.stopped = sandbox.Phase == openshell.PhaseStopped
 	if sandbox.InstanceID != "" {
 		t.instance = sandbox.InstanceID
 	}
