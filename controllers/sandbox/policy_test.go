@@ -253,6 +253,8 @@ var _ = onEachDialect("A policy", func(version string) {
 		Eventually(w.Live(sandbox)).Should(BeStalled(v1alpha1.ReasonPolicyLoadFailed))
 		declare("version: one")
 		Eventually(w.Live(sandbox)).Should(BeStalled(v1alpha1.ReasonPolicyInvalid))
+		Expect(sim.StopSandbox(sandbox.Status.RemoteName)).To(Succeed())
+		Eventually(calls("StartSandbox")).Should(Equal(1))
 		Expect(calls("DeleteSandbox")()).To(BeZero())
 
 		declare(allowing("npm") + strict)

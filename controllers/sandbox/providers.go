@@ -86,7 +86,7 @@ func (p *pass) detachUnwanted(ctx context.Context, plan providerPlan) error {
 		}
 		p.actual.Spec.Providers = slices.DeleteFunc(p.actual.Spec.Providers, func(name string) bool { return name == remoteName })
 		if !ours {
-			p.store.Warn(p.sandbox, v1alpha1.EventDriftReverted, fmt.Sprintf("Provider %q is not in spec.providerRefs, and is detached", remoteName))
+			p.noteRevert(fmt.Sprintf("Provider %q is not in spec.providerRefs, and is detached", remoteName))
 		}
 	}
 	return nil
@@ -118,7 +118,7 @@ func (p *pass) attach(ctx context.Context, provider *v1alpha1.Provider) error {
 	}
 	p.actual.Spec.Providers = append(p.actual.Spec.Providers, provider.Status.RemoteName)
 	if byHand {
-		p.store.Warn(p.sandbox, v1alpha1.EventDriftReverted, fmt.Sprintf("Provider %q was detached by hand, and is attached again", provider.Name))
+		p.noteRevert(fmt.Sprintf("Provider %q was detached by hand, and is attached again", provider.Name))
 	}
 	return nil
 }

@@ -163,12 +163,14 @@ var _ = onEachDialect("A Sandbox's providers", func(string) {
 		Expect(calls("DeleteSandbox")()).To(BeZero())
 
 		By("trying again with no write")
-		w.ExpectEvent(sandbox, v1alpha1.ReasonRejected, "not inspected")
+		w.ExpectEvent(sandbox, v1alpha1.ReasonRejected, "not inspected") // it follows the last write
 		w.Operator.ResetWrites()
-		attempts := len(sim.Mutations())
-		w.Clock.Step(time.Minute)
-		Eventually(func() int { return len(sim.Mutations()) }).Should(BeNumerically(">", attempts))
-		Consistently(sandboxWrites).Should(BeEmpty())
+		attempts := calls("AttachSandboxProvider")()
+		Eventually(func() int {
+			w.Clock.Step(10 * time.Second)
+			return calls("AttachSandboxProvider")()
+		}).Should(BeNumerically(">", attempts+4))
+		Consistently(writesToSandboxes).Should(BeZero())
 
 		w.Edit(sandbox, func() { sandbox.Spec.ExpireTime = new(metav1.NewTime(w.Clock.Now())) })
 		Eventually(w.Live(sandbox)).Should(HavePhase(v1alpha1.PhaseStopped))

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -44,7 +45,7 @@ func (p *pass) waitingFields() []string {
 // recreate checks everything first, then drains, then deletes.
 func (p *pass) recreate(ctx context.Context) error {
 	if _, err := p.request(ctx); err != nil {
-		return err
+		return cmp.Or(p.start(ctx), err) // the old sandbox serves for as long as there can be no new one
 	}
 	if p.actual.Phase != openshell.PhaseDeleting {
 		if err := p.drain(v1alpha1.DisruptionRecreate); err != nil {

@@ -51,7 +51,7 @@ func (p *pass) closeUnwanted(ctx context.Context, open map[string]openshell.Serv
 		}
 		delete(open, name)
 		if !ours {
-			p.store.Warn(p.sandbox, v1alpha1.EventDriftReverted, fmt.Sprintf("Service %q is not in spec.services, and is closed", name))
+			p.noteRevert(fmt.Sprintf("Service %q is not in spec.services, and is closed", name))
 		}
 	}
 	return nil
@@ -69,7 +69,7 @@ func (p *pass) exposeDeclared(ctx context.Context, open map[string]openshell.Ser
 		}
 		open[name] = service
 		if record := p.serviceRecord(name); record != nil && record.Port == declared.Port {
-			p.store.Warn(p.sandbox, v1alpha1.EventDriftReverted, fmt.Sprintf("Service %q was changed by hand, and is put back", name))
+			p.noteRevert(fmt.Sprintf("Service %q was changed by hand, and is put back", name))
 		}
 	}
 	return nil

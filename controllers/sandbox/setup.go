@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
@@ -20,6 +21,8 @@ type setup struct {
 	unproven error
 	// blocked names the changes to the policy that only a new sandbox can have.
 	blocked []string
+	// reverts are the changes by hand that were undone.
+	reverts []string
 	// seen is what the survey will compare the gateway's lists with.
 	seen sighting
 }
@@ -33,6 +36,7 @@ func (p *pass) setUp(ctx context.Context) error {
 		p.sandbox.Status.SetupStatus = v1alpha1.SetupStatus{}
 	}
 	p.noticeRestart()
+	defer p.tellReverts()
 
 	// A rule may name a provider that has to be attached first, and a provider may need a rule changed first.
 	providersErr := p.syncProviders(ctx)
@@ -53,6 +57,15 @@ func (p *pass) setUp(ctx context.Context) error {
 	p.markOutdated()
 	p.surveys.enrol(p.lifetime, p.remote, p.key, p.actual.Ref, p.setup.seen)
 	return nil
+}
+
+func (p *pass) noteRevert(what string) { p.setup.reverts = append(p.setup.reverts, what) }
+
+// tellReverts sends one Event. Of several with one reason, the recorder would keep only the first one's text.
+func (p *pass) tellReverts() {
+	if len(p.setup.reverts) > 0 {
+		p.store.Warn(p.sandbox, v1alpha1.EventDriftReverted, strings.Join(p.setup.reverts, ". "))
+	}
 }
 
 func refused(err error) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -35,6 +36,15 @@ func dieAfter(method string) <-chan struct{} {
 		return err
 	})
 	return reached
+}
+
+func writesToSandboxes() (count int) {
+	for _, write := range w.Operator.Writes() {
+		if strings.Contains(write.Path, "/sandboxes/") {
+			count++
+		}
+	}
+	return count
 }
 
 // surveyOnce moves the clock until the gateway's services have been listed again.
@@ -73,6 +83,7 @@ var _ = onEachDialect("A Sandbox's services", func(string) {
 		surveyOnce()
 		Eventually(open).Should(Equal(map[string]uint16{"dashboard": 18789}))
 		w.ExpectEvent(sandbox, v1alpha1.EventDriftReverted, "debug")
+		w.ExpectEvent(sandbox, v1alpha1.EventDriftReverted, "dashboard")
 	})
 
 	It("show no URL while the gateway is away, and one that is removed meanwhile is closed", func() {
@@ -124,7 +135,7 @@ var _ = onEachDialect("A whole agent", func(string) {
 		w.ReadyProvider("model", gateway, "first")
 		w.Operator.ResetWrites()
 		Expect(w.ReadySandbox("dev", gateway, whole...)).To(havePolicyApplied())
-		Consistently(func() int { return len(sandboxWrites()) }).Should(BeNumerically("<=", 3))
+		Consistently(writesToSandboxes).Should(BeNumerically("<=", 3))
 	})
 
 	It("is adopted with no change on the gateway, and keeps what its manifest leaves out", func() {
