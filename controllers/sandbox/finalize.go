@@ -42,7 +42,7 @@ func (p *pass) finalize(ctx context.Context) (err error) {
 	case err != nil:
 		return err
 	case p.actual != nil && p.sandbox.Spec.Suspend:
-		return p.standBy(loop.Waiting(v1alpha1.ReasonSuspended, "deletion waits until spec.suspend is removed"))
+		return p.standBy(ctx, loop.Waiting(v1alpha1.ReasonSuspended, "deletion waits until spec.suspend is removed"))
 	case p.actual == nil && p.now.Before(p.memory.unsureUntil):
 		p.alarm.By(p.now.Add(confirmInterval))
 		return loop.Waiting(v1alpha1.ReasonDeleting, "a create that got no answer may still take effect")
@@ -97,7 +97,10 @@ func (p *pass) delete(ctx context.Context) error {
 func (p *pass) leave(ctx context.Context, exemption *ownership.Exemption) error {
 	// Its terminals may have been told that it would go.
 	if record := p.sandbox.Status.Drain; record != nil && p.connect(connection.ForTeardown) == nil && p.observe(ctx) == nil {
-		if p.endDrain(); p.memory.notice.Running() {
+		if err := p.endDrain(ctx); err != nil {
+			return err
+		}
+		if p.memory.notice.Running() {
 			return loop.Waiting(v1alpha1.ReasonDeleting, "telling the terminals that the sandbox stays")
 		}
 	}

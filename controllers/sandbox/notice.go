@@ -83,18 +83,20 @@ func (p *pass) hooked() bool {
 }
 
 // endDrain drops the record of a drain that is over or no longer wanted, once its notice has been taken back.
-func (p *pass) endDrain() {
+func (p *pass) endDrain(ctx context.Context) error {
 	status := &p.sandbox.Status
 	record := status.Drain
 	if record == nil || p.memory.notice.Running() || p.actual == nil && drainedForRecreation(status) {
-		return
+		return nil
 	}
 	p.collectNotice(record)
 	if record.Notice == v1alpha1.NoticeSent && p.actual != nil && p.actual.Phase == openshell.PhaseProvisioning {
-		return // its supervisor is still finding a gateway that has restarted
+		return nil // its supervisor is still finding a gateway that has restarted
 	}
 
-	status.Drain, p.memory.drainSince = nil, time.Time{}
+	if err := p.dropDrain(ctx, p.running()); err != nil {
+		return err
+	}
 	script := drain.Retire
 	if record.StartTime != nil && !record.Complete && p.running() {
 		script = drain.CallOff
@@ -104,4 +106,20 @@ func (p *pass) endDrain() {
 		follower := p.memory.follower
 		p.memory.notice.Start(p.lifetime, p.wake(), func(context.Context) notice { return notice{failure: follower.Run(script)} })
 	}
+	return nil
+}
+
+// dropDrain saves the drop at once if users are about to rely on it. After a crash, the old deadline would cut them
+// off as soon as the same act was wanted again.
+func (p *pass) dropDrain(ctx context.Context, atOnce bool) error {
+	status, saved := &p.sandbox.Status, p.stored.Status.Drain
+	record := status.Drain
+	if status.Drain = nil; atOnce && saved != nil && saved.StartTime != nil {
+		if err := p.saveAhead(ctx); err != nil {
+			status.Drain = record
+			return err
+		}
+	}
+	p.memory.drainSince = time.Time{}
+	return nil
 }

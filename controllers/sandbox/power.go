@@ -65,6 +65,9 @@ func (p *pass) start(ctx context.Context) error {
 	if p.actual.Phase != openshell.PhaseStopped {
 		return nil
 	}
+	if err := p.dropDrain(ctx, true); err != nil {
+		return err
+	}
 	// Otherwise a crash would leave on record that the new processes need a restart too.
 	if err := p.saveSetup(ctx); err != nil {
 		return err
