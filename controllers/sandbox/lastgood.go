@@ -67,6 +67,6 @@ func (p *pass) revertPolicy(ctx context.Context, latest *openshell.PolicyRevisio
 	if err := p.sendPolicy(ctx, sent.Policy); err != nil {
 		return err
 	}
-	p.noteRevert("The policy was changed by hand, and the last good one is put back: "+strings.Join(drift, ", "))
+	p.noteRevert("The policy was changed by hand, and the last good one is put back: " + strings.Join(drift, ", "))
 	return nil
 }

@@ -114,7 +114,7 @@ func (p *pass) applyPolicy(ctx context.Context, file policyFile, latest *openshe
 	// Paths act at the next start, and once they are sent nothing shows that they are new.
 	record.PathsChanged = record.PathsChanged || plan.NeedsRestart && p.started()
 	if record.Digest = file.digest; byHand {
-		p.noteRevert("The policy was changed by hand, and is put back: "+strings.Join(drift, ", "))
+		p.noteRevert("The policy was changed by hand, and is put back: " + strings.Join(drift, ", "))
 	}
 	return p.awaitLoad(openshell.PolicyPending)
 }
