@@ -60,18 +60,14 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err != nil {
 		return fmt.Errorf("connecting to Kubernetes: %w", err)
 	}
-	setUp := func(context.Context) error {
-		if err := addControllers(ctx, mgr, options); err != nil {
+	// Setting up starts the caches, so it waits for the lease: a standby's could lag behind the leader's last acts, and
+	// undo them. Nor can a manager be stopped while it waits for caches that were set up before its start.
+	err = mgr.Add(manager.RunnableFunc(func(context.Context) error {
+		if err := addControllers(ctx, mgr, options); err != nil && ctx.Err() == nil {
 			return fmt.Errorf("setting up the controllers (if the CRDs are missing, run kubectl apply -k config/crd): %w", err)
 		}
 		return nil
-	}
-	// Setting up starts the caches. Those of a standby could lag behind the leader's last acts, and undo them.
-	if options.Manager.LeaderElection {
-		err = mgr.Add(manager.RunnableFunc(setUp))
-	} else {
-		err = setUp(ctx)
-	}
+	}))
 	if err != nil {
 		return err
 	}
