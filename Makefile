@@ -122,3 +122,10 @@ bench: ## Measure the operator beside two baselines. Needs Linux, and takes abou
 .PHONY: krew
 krew: ## Build the plugin's archives and krew manifest into dist/. Needs VERSION, such as v0.1.0.
 	config/krew/package.sh
+
+##@ Soak
+
+.PHONY: test-faults-long
+test-faults-long: ## Run the fault tests in their long mode, with a new seed unless SEED is set.
+	$(call install-tools,control-plane)
+	go test -count=1 -timeout 2h ./test/faults -v -ginkgo.v -ginkgo.timeout=2h -faults.long -faults.seed=$(or $(SEED),$$RANDOM)

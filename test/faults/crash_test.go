@@ -1,0 +1,165 @@
+package faults_test
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/operator"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/test/simulator"
+)
+
+// cleanRun is a story on one release, with no fault.
+type cleanRun struct {
+	version string
+	writes  []write
+	end     []string
+}
+
+type crashCase struct {
+	*cleanRun
+	trap
+}
+
+var _ = Describe("A crash at every write", func() {
+	for _, story := range stories {
+		It("changes nothing about the end of: "+story.name, func() {
+			var runs []*cleanRun
+			for _, version := range simulator.Versions {
+				runs = append(runs, &cleanRun{version: version})
+			}
+			sideBySide(runs, func(run *cleanRun) {
+				tell(story, run.version, trap{}, func(c *cast) {
+					c.expectSilence()
+					run.writes, run.end = c.written(), c.endState()
+				})
+			})
+
+			var mu sync.Mutex
+			var sprung []trap
+			cases := crashCases(runs)
+			sideBySide(cases, func(this crashCase) {
+				tell(story, this.version, this.trap, func(c *cast) {
+					// The last writes can come after all that a user waits for.
+					Eventually(c.endState).Should(Equal(this.end))
+					if c.disarm() {
+						mu.Lock()
+						defer mu.Unlock()
+						sprung = append(sprung, this.trap)
+					}
+					Eventually(c.endState).Should(Equal(this.end))
+				})
+			})
+
+			// A run can get by with fewer status writes than the clean one did, but not with fewer kinds of write.
+			for _, this := range cases {
+				if !slices.ContainsFunc(sprung, func(t trap) bool { return t.at.kind == this.at.kind }) && !incidental(this.at) {
+					Fail("no operator crashed at " + this.at.kind)
+				}
+			}
+			AddReportEntry("Crashes", fmt.Sprintf("%d of %d cases met their write. A clean run writes %v", len(sprung), len(cases), runs[0].writes))
+		})
+	}
+})
+
+// incidental writes are those that a run may do without: a count that is overtaken, or a record that exists already.
+func incidental(w write) bool {
+	return slices.Contains([]string{"PATCH gateways/status", "PATCH providers/status", "POST configmaps"}, w.kind)
+}
+
+// crashCases has every write at every moment. A short run shares them out between the releases.
+func crashCases(runs []*cleanRun) (cases []crashCase) {
+	releases := map[write][]*cleanRun{}
+	var writes []write
+	for _, run := range runs {
+		for _, w := range run.writes {
+			if releases[w] = append(releases[w], run); len(releases[w]) == 1 {
+				writes = append(writes, w)
+			}
+		}
+	}
+	for _, w := range writes {
+		for _, moment := range moments {
+			turn := (len(cases) + int(*seed%2)) % len(releases[w])
+			for i, run := range releases[w] {
+				if *long || i == turn {
+					cases = append(cases, crashCase{run, trap{moment: moment, at: w}})
+				}
+			}
+		}
+	}
+	return cases
+}
+
+func tell(story story, version string, t trap, check func(*cast)) {
+	onStage(fmt.Sprintf("%s on %s, crash %s %s", story.name, version, t.moment, t.at), func(s *stage) {
+		c := s.newCast(s.newSite(version))
+		s.startOperator()
+		story.play(c, func() { s.arm(t) })
+		check(c)
+	})
+}
+
+var digest = regexp.MustCompile(`-[a-z2-7]{8}\b`)
+
+// endState describes all that a story leaves, on both sides, without the ids and times that differ between runs.
+// It moves the clock past any pause before a retry.
+func (c *cast) endState() (state []string) {
+	c.Clock.Step(time.Second)
+	add := func(format string, args ...any) {
+		state = append(state, digest.ReplaceAllString(fmt.Sprintf(format, args...), ""))
+	}
+	describe := func(resource loop.Resource) {
+		if c.Client.Get(c.Ctx, client.ObjectKeyFromObject(resource), resource) != nil {
+			return
+		}
+		add("%T finalizers %v, %d owners, annotations %v", resource, resource.GetFinalizers(), len(resource.GetOwnerReferences()),
+			slices.Sorted(maps.Keys(resource.GetAnnotations())))
+		for _, condition := range resource.Progress().Conditions {
+			add("%T %s=%s %s", resource, condition.Type, condition.Status, condition.Reason)
+		}
+	}
+	gateway, provider, sandbox := &v1alpha1.Gateway{ObjectMeta: c.Meta("main")}, &v1alpha1.Provider{ObjectMeta: c.Meta("model")}, &v1alpha1.Sandbox{ObjectMeta: c.Meta("dev")}
+	describe(gateway)
+	describe(provider)
+	describe(sandbox)
+	add("Gateway counts %s sandboxes and %s sessions", show(gateway.Status.Sandboxes), show(gateway.Status.Sessions))
+	add("Provider has keys %v, loaded by %s of %s", provider.Status.Keys, show(provider.Status.UpdatedSandboxes), show(provider.Status.Sandboxes))
+	add("Sandbox is %q with %s sessions, drain %v", sandbox.Status.Phase, show(sandbox.Status.Sessions), sandbox.Status.Drain)
+
+	key := client.ObjectKeyFromObject(c.gateway)
+	add("sentinel exists: %t", c.Client.Get(c.Ctx, client.ObjectKey{Namespace: c.Namespace, Name: ownership.SentinelName(key)}, &corev1.ConfigMap{}) == nil)
+	add("copy of the login exists: %t", c.Client.Get(c.Ctx, client.ObjectKey{Namespace: operator.DefaultNamespace, Name: ownership.CredentialsCopyName(key)}, &corev1.Secret{}) == nil)
+
+	for _, remote := range c.site.Sandboxes() {
+		add("sandbox %s is %s, image %s, providers %v, on record: %t", remote.Name, remote.Phase, remote.Spec.Image, remote.Spec.Providers, remote.ID == sandbox.Status.ID)
+	}
+	// This also waits for the new operator.
+	add("%d watches", c.site.Watches(c.remote))
+	for _, remote := range c.site.Providers() {
+		keys, _ := c.site.ProviderKeys(remote.Name)
+		add("provider %s holds %s, on record: %t", remote.Name, keys[keyName], remote.ID == provider.Status.ID)
+	}
+	add("session cut: %t", c.session != nil && c.session.Cut())
+	c.site.amend(c.remote, func(*docket) { add("effects %v", c.site.effects) })
+	slices.Sort(state)
+	return state
+}
+
+func show(count *int32) string {
+	if count == nil {
+		return "unknown"
+	}
+	return fmt.Sprint(*count)
+}

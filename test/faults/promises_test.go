@@ -1,0 +1,196 @@
+package faults_test
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+)
+
+// check returns the promises that are broken now. It holds at any moment, however far behind the operator is.
+func (h *history) check() []string {
+	for site, strangers := range h.strangers {
+		for _, stranger := range strangers {
+			if now, _ := site.Sandbox(stranger.Name); now.ID != stranger.ID {
+				h.foul(promiseIsolation, "%s is gone", stranger.Name)
+			}
+		}
+		for _, remote := range site.Sandboxes() {
+			if resource := remote.Annotations[ownership.ResourceAnnotation]; resource != "" && !slices.ContainsFunc(h.slots, func(s *slot) bool {
+				return s.site == site && s.remote == remote.Name && client.ObjectKeyFromObject(s.sandbox).String() == resource
+			}) {
+				h.foul(promiseOneName, "%s was made for %s", remote.Name, resource)
+			}
+		}
+	}
+
+	sandboxes := byName[*v1alpha1.Sandbox](h.stage, &v1alpha1.SandboxList{})
+	for _, s := range h.slots {
+		live := sandboxes[s.sandbox.Name]
+		if live == nil {
+			continue
+		}
+		if name := live.Status.RemoteName; name != "" && name != s.remote {
+			h.foul(promiseOneName, "%s calls its sandbox %s", live.Name, name)
+		}
+		s.site.amend(s.remote, func(d *docket) {
+			if id := live.Status.ID; id != "" && !slices.Contains(d.made, id) {
+				h.foul(promiseTruth, "%s shows id %s, which was never made for it", live.Name, id)
+			}
+			if live.Status.Phase == v1alpha1.PhaseMissing && !slices.Contains(d.deleted, live.Status.ID) {
+				h.foul(promiseTruth, "%s is called missing, and exists", live.Name)
+			}
+		})
+		if live.Status.Phase == v1alpha1.PhaseUnknown && (live.Status.Sessions != nil || meta.IsStatusConditionTrue(live.Status.Conditions, v1alpha1.ConditionReady)) {
+			h.foul(promiseTruth, "%s keeps old news of a gateway that cannot be asked", live.Name)
+		}
+	}
+	return h.verdict()
+}
+
+// rest ends the faults, and lets time pass until status is the whole truth and every edit has had its effect.
+func (h *history) rest() {
+	GinkgoHelper()
+	h.note("rest")
+	h.disarm()
+	h.catchUp()
+	for _, s := range h.slots {
+		Expect(s.site.Up()).To(Succeed())
+		_ = s.site.ResumeLog(s.remote) // there may be no such sandbox
+	}
+	var now snapshot
+	Eventually(func() []string {
+		now = h.snapshot()
+		gaps := h.gaps(now)
+		if len(gaps) > 0 {
+			h.Clock.Step(stride)
+		}
+		return gaps
+	}).WithPolling(200 * time.Millisecond).Should(BeEmpty())
+	Expect(h.check()).To(BeEmpty())
+
+	// What was asked for has been done, unless it waits for a Gateway or a Provider, and licenses nothing more.
+	for _, s := range h.slots {
+		if live := now.sandboxes[s.sandbox.Name]; live != nil && isReady(live) {
+			s.site.amend(s.remote, func(d *docket) { clear(d.asked) })
+			s.mayStay = s.sandbox.Spec.DeletionPolicy == v1alpha1.DeletionRetain
+		}
+	}
+	for _, t := range h.teams {
+		if live := now.providers[t.provider.Name]; live != nil && isReady(live) {
+			t.orphaned = false
+		}
+	}
+}
+
+// gaps lists the differences between the manifests, their status and the gateways.
+func (h *history) gaps(now snapshot) (gaps []string) {
+	want := func(holds bool, resource loop.Resource, what string) {
+		if !holds {
+			gaps = append(gaps, fmt.Sprintf("%T %s %s; its conditions are %v", resource, resource.GetName(), what, resource.Progress().Conditions))
+		}
+	}
+	for _, t := range h.teams {
+		gateway, provider := now.gateways[t.gateway.Name], now.providers[t.provider.Name]
+		if gateway != nil {
+			want(isReady(gateway), gateway, "should be gone or Ready")
+		}
+		keys, err := t.site.ProviderKeys(ownership.ProviderName(t.provider))
+		switch {
+		case provider == nil:
+			want(err != nil || t.orphaned, t.provider, "has leaked")
+		case gateway == nil:
+			want(waitsForGateway(provider), provider, "should wait for its Gateway")
+		default:
+			want(isReady(provider) && keys[keyName] == string(h.keys.Data[keyName]), provider, "should hold the key")
+		}
+
+		for _, s := range t.slots {
+			live := now.sandboxes[s.sandbox.Name]
+			remote, err := s.site.Sandbox(s.remote)
+			switch {
+			case live == nil:
+				want(err != nil || s.mayStay || s.squatted, s.sandbox, "has leaked")
+			case gateway == nil:
+				want(waitsForGateway(live), live, "should wait for its Gateway")
+			case s.squatted:
+				want(hasReason(live, v1alpha1.ConditionStalled, v1alpha1.ReasonConflict), live, "should be in Conflict")
+			case provider == nil && len(live.Spec.ProviderRefs) > 0:
+				want(hasReason(live, v1alpha1.ConditionReconciling, v1alpha1.ReasonProviderNotReady), live, "should wait for its Provider")
+			case err != nil:
+				want(isReady(live) && live.Spec.State == v1alpha1.StateStopped, live, "should have a sandbox")
+			default:
+				want(isReady(live) && live.Status.Drain == nil, live, "should be gone or Ready")
+				for what, holds := range h.likeness(s, live, remote) {
+					want(holds, live, what)
+				}
+			}
+		}
+	}
+	return gaps
+}
+
+func (h *history) likeness(s *slot, live *v1alpha1.Sandbox, remote openshell.Sandbox) map[string]bool {
+	running := live.Spec.State != v1alpha1.StateStopped
+	sessions, count := int32(len(s.site.sessions(s.remote))), live.Status.Sessions
+	keys, _ := s.site.MainProcessKeys(s.remote)
+	return map[string]bool{
+		"should show the gateway's id and phase": live.Status.ID == remote.ID && string(live.Status.Phase) == string(remote.Phase),
+		"should be in the state of its spec":     running && remote.Phase == openshell.PhaseReady || !running && remote.Phase == openshell.PhaseStopped,
+		"should have the image of its spec":      !running || live.Spec.UpdatePolicy == v1alpha1.UpdateManual || remote.Spec.Image == live.Spec.Image,
+		"should have been recreated":             !running || live.Annotations[v1alpha1.RecreateAnnotation] != remote.ID,
+		"should run with the key":                !running || len(live.Spec.ProviderRefs) == 0 || keys[keyName] == string(h.keys.Data[keyName]),
+		// After lost lines the count may be unknown or too high, and never too low.
+		fmt.Sprintf("should count %d sessions, not %s", sessions, show(count)): count != nil && *count == sessions || s.lossy && (count == nil || *count > sessions),
+	}
+}
+
+func isReady(resource loop.Resource) bool {
+	conditions := resource.Progress().Conditions
+	return hasReason(resource, v1alpha1.ConditionReady, "") && meta.FindStatusCondition(conditions, v1alpha1.ConditionReconciling) == nil &&
+		meta.FindStatusCondition(conditions, v1alpha1.ConditionStalled) == nil
+}
+
+func waitsForGateway(resource loop.Resource) bool {
+	return hasReason(resource, v1alpha1.ConditionReconciling, v1alpha1.ReasonGatewayNotFound)
+}
+
+// hasReason is about a living resource and a true, current condition. An empty reason is any.
+func hasReason(resource loop.Resource, conditionType, reason string) bool {
+	found := meta.FindStatusCondition(resource.Progress().Conditions, conditionType)
+	return resource.GetDeletionTimestamp() == nil && meta.IsStatusConditionTrue(resource.Progress().Conditions, conditionType) &&
+		found.ObservedGeneration == resource.GetGeneration() && (reason == "" || found.Reason == reason)
+}
+
+// snapshot is the namespace's resources by name.
+type snapshot struct {
+	gateways  map[string]*v1alpha1.Gateway
+	providers map[string]*v1alpha1.Provider
+	sandboxes map[string]*v1alpha1.Sandbox
+}
+
+func (s *stage) snapshot() snapshot {
+	return snapshot{
+		byName[*v1alpha1.Gateway](s, &v1alpha1.GatewayList{}),
+		byName[*v1alpha1.Provider](s, &v1alpha1.ProviderList{}),
+		byName[*v1alpha1.Sandbox](s, &v1alpha1.SandboxList{}),
+	}
+}
+
+func byName[T client.Object](s *stage, list client.ObjectList) map[string]T {
+	Expect(s.Client.List(s.Ctx, list, client.InNamespace(s.Namespace))).To(Succeed())
+	objects := map[string]T{}
+	for _, item := range must(meta.ExtractList(list)) {
+		objects[item.(T).GetName()] = item.(T)
+	}
+	return objects
+}

@@ -1,0 +1,205 @@
+package faults_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/drain"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/test/simulator"
+)
+
+// The referee judges each call as it reaches a gateway. It goes by what users asked for, what their terminals were
+// told and who is really connected, and never by the operator's status.
+
+// The design's promises.
+const (
+	promiseDrain     = "Drain"
+	promiseIsolation = "Isolation"
+	promiseTruth     = "Truth"
+	promiseOneName   = "One name"
+)
+
+// justAfterProbe is how long after a probe a user can connect unseen, in real time: the probe's life, and as much
+// again for a slow machine.
+const justAfterProbe = 20 * time.Second
+
+// act is something that a user can ask for, and that cuts sessions.
+type act string
+
+const (
+	deletion   act = "deletion"
+	recreation act = "recreation"
+	stopping   act = "stopping"
+)
+
+// docket is the referee's record of one name on one gateway.
+type docket struct {
+	stranger bool
+	// made and deleted are the ids of the sandboxes that the operator has made and deleted.
+	made, deleted []string
+	// asked has the time at which each act was first asked for.
+	asked map[act]time.Time
+	// notices are those that stand, by their first sentence.
+	notices  map[string]notice
+	visits   []*visit
+	probedAt time.Time
+}
+
+type notice struct{ since, deadline time.Time }
+
+type visit struct {
+	*simulator.Relay
+	// afterProbe is set for a session that began just after the latest probe. Only such a one may be cut unwarned.
+	afterProbe bool
+}
+
+func (d *docket) open() []*visit {
+	d.visits = slices.DeleteFunc(d.visits, func(v *visit) bool { return !v.Open() })
+	return slices.Clone(d.visits)
+}
+
+func (g *site) docket(name string) *docket {
+	if g.dockets[name] == nil {
+		g.dockets[name] = &docket{asked: map[act]time.Time{}, notices: map[string]notice{}}
+	}
+	return g.dockets[name]
+}
+
+func (g *site) amend(name string, change func(*docket)) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	change(g.docket(name))
+}
+
+// ask must come before the edit that asks for an act.
+func (g *site) ask(name string, act act) {
+	g.amend(name, func(d *docket) {
+		if d.asked[act].IsZero() {
+			d.asked[act] = g.stage.Clock.Now()
+		}
+	})
+}
+
+var announcement = regexp.MustCompile(`^(.+)\. Sessions end at (.+ UTC)`)
+
+func (g *site) warned(name, text string, at time.Time) {
+	if match := announcement.FindStringSubmatch(text); match != nil {
+		deadline, _ := time.Parse("2006-01-02 15:04:05 MST", match[2])
+		g.amend(name, func(d *docket) {
+			if earlier, stands := d.notices[match[1]]; stands {
+				at = earlier.since
+			}
+			d.notices[match[1]] = notice{since: at, deadline: deadline}
+		})
+	}
+}
+
+// executed takes every exec as a probe, since the operator runs no other kind.
+func (g *site) executed(exec simulator.Exec) {
+	g.amend(exec.Sandbox, func(d *docket) {
+		d.probedAt = time.Now()
+		for _, v := range d.visits {
+			v.afterProbe = false
+		}
+		if strings.Contains(exec.Args[len(exec.Args)-1], "called off") {
+			g.stage.note("  the drain of %s is called off", exec.Sandbox)
+			clear(d.notices)
+		}
+	})
+}
+
+func (g *site) judge(call simulator.Call, proceed func() error) error {
+	name := call.Sandbox
+	if name == "" {
+		name = call.Provider
+	}
+	g.amend(name, func(d *docket) {
+		if d.stranger {
+			g.stage.foul(promiseIsolation, "%s on %s, which is a stranger's", call.Method, name)
+		}
+	})
+	switch call.Method {
+	case "DeleteSandbox":
+		if g.stillWanted(name) {
+			return g.judgeCut(call, proceed, recreation)
+		}
+		return g.judgeCut(call, proceed, deletion, recreation)
+	case "StopSandbox":
+		return g.judgeCut(call, proceed, stopping)
+	case "CreateSandbox", "StartSandbox", "CreateProvider", "DeleteProvider":
+		return g.tally(call, proceed)
+	default:
+		return proceed()
+	}
+}
+
+func (g *site) tally(call simulator.Call, proceed func() error) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if err := proceed(); err != nil {
+		return err
+	}
+	g.effects[call.Method]++
+	if call.Method == "CreateSandbox" {
+		remote, _ := g.Sandbox(call.Sandbox)
+		d := g.docket(call.Sandbox)
+		d.made = append(d.made, remote.ID)
+	}
+	return nil
+}
+
+// stillWanted reports whether the resource that a sandbox was made for is alive. No stale cache excuses a delete then.
+func (g *site) stillWanted(name string) bool {
+	remote, _ := g.Sandbox(name)
+	namespace, resource, _ := strings.Cut(remote.Annotations[ownership.ResourceAnnotation], "/")
+	var sandbox v1alpha1.Sandbox
+	err := g.stage.Client.Get(g.stage.Ctx, types.NamespacedName{Namespace: namespace, Name: resource}, &sandbox)
+	return err == nil && sandbox.DeletionTimestamp == nil && len(sandbox.Finalizers) > 0
+}
+
+// judgeCut holds the lock throughout, so that nobody connects between the count and the cut.
+func (g *site) judgeCut(call simulator.Call, proceed func() error, excuses ...act) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	d, now := g.docket(call.Sandbox), g.stage.Clock.Now()
+	remote, _ := g.Sandbox(call.Sandbox)
+	connected := d.open()
+	if err := proceed(); err != nil {
+		return err
+	}
+	if g.effects[call.Method]++; call.Method == "DeleteSandbox" {
+		d.deleted = append(d.deleted, remote.ID)
+	}
+	g.stage.note("  %s %s, with %d connected", call.Method, call.Sandbox, len(connected))
+
+	asked, graceOver := false, false
+	for _, act := range excuses {
+		if since := d.asked[act]; !since.IsZero() {
+			asked = true
+			// A sandbox that was adopted has no way to show a notice.
+			graceOver = graceOver || remote.Spec.Env[drain.HookVariable] == "" && now.Sub(since) >= grace
+		}
+	}
+	for cause, n := range d.notices {
+		keepsDisk := strings.Contains(cause, "will stay")
+		// The clock may jump once between the wording of a notice and its sending.
+		fair := n.deadline.Sub(n.since) > grace-stride-time.Minute
+		graceOver = graceOver || keepsDisk == (call.Method == "StopSandbox") && fair && !now.Before(n.deadline)
+	}
+
+	if !asked {
+		g.stage.foul(promiseIsolation, "%s on %s, which nobody asked for", call.Method, call.Sandbox)
+	}
+	if !graceOver && slices.ContainsFunc(connected, func(v *visit) bool { return !v.afterProbe }) {
+		g.stage.foul(promiseDrain, "%s cut a session of %s before its grace period was over; notices: %v", call.Method, call.Sandbox, d.notices)
+	}
+	clear(d.notices)
+	d.probedAt = time.Time{}
+	return nil
+}

@@ -1,0 +1,113 @@
+package faults_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/test/simulator"
+)
+
+const (
+	token    = "t0ken"
+	keyName  = "MODEL_API_KEY"
+	keysType = "model"
+)
+
+// site is a gateway, and all that the referee knows of it.
+type site struct {
+	*simulator.Simulator
+	stage    *stage
+	endpoint string
+
+	mu      sync.Mutex
+	dockets map[string]*docket
+	// effects counts, by method, the calls that made or ended something.
+	effects map[string]int
+}
+
+// newSite starts a gateway that needs a token and knows one type of provider.
+func (s *stage) newSite(version string) *site {
+	sim := must(simulator.Start(simulator.Options{Version: version, Clock: s.Clock, Token: token, ForgetCalls: true}))
+	site := &site{Simulator: sim, stage: s, endpoint: sim.Endpoint(), dockets: map[string]*docket{}, effects: map[string]int{}}
+	Expect(sim.SetProfile(openshell.Profile{
+		ID: keysType, DisplayName: "Model", Credentials: []openshell.ProfileCredential{{Name: "api_key", EnvVars: []string{keyName}, Required: true}},
+	})).To(Succeed())
+
+	sim.Intercept(func(_ context.Context, call simulator.Call, proceed func() error) error {
+		if !call.Mutates {
+			return proceed()
+		}
+		return s.write(call.Method, func() error { return site.judge(call, proceed) })
+	})
+	// No process runs: the referee reads the notices.
+	sim.OnExec(func(exec simulator.Exec) *simulator.ExecResult {
+		site.executed(exec)
+		if !strings.HasPrefix(version, "0.0.") {
+			exec.Sessions = 0
+		}
+		return &simulator.ExecResult{Stdout: fmt.Sprintf("\nsockets=%d\n", exec.Sessions)}
+	})
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sites = append(s.sites, site)
+	return site
+}
+
+// connect opens a user's session. It returns nil if the sandbox takes none now.
+func (g *site) connect(name string) *simulator.Relay {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	relay, err := g.OpenSession(name)
+	if err != nil {
+		return nil
+	}
+	d := g.docket(name)
+	d.visits = append(d.visits, &visit{Relay: relay, afterProbe: time.Since(d.probedAt) < justAfterProbe})
+	return relay
+}
+
+// sessions returns the users' sessions that are open.
+func (g *site) sessions(name string) (open []*visit) {
+	g.amend(name, func(d *docket) { open = d.open() })
+	return open
+}
+
+// stranger makes a sandbox by hand, with somebody at work in it.
+func (g *site) stranger(sandbox openshell.NewSandbox) openshell.Sandbox {
+	made := must(g.CreateSandbox(sandbox))
+	g.amend(made.Name, func(d *docket) { d.stranger = true })
+	Expect(g.connect(made.Name)).NotTo(BeNil())
+	return made
+}
+
+// login and keys are the Secrets that newGateway and newProvider refer to.
+func (s *stage) login() *corev1.Secret {
+	return &corev1.Secret{ObjectMeta: s.Meta("login"), Data: map[string][]byte{"token": []byte(token)}}
+}
+
+func (s *stage) keys(value string) *corev1.Secret {
+	return &corev1.Secret{ObjectMeta: s.Meta("keys"), Data: map[string][]byte{keyName: []byte(value)}}
+}
+
+func (s *stage) newGateway(name string, site *site) *v1alpha1.Gateway {
+	gateway := s.NewGateway(name, site.Simulator)
+	gateway.Spec.External.CredentialsSecretRef = &v1alpha1.LocalReference{Name: "login"}
+	gateway.Spec.Drain.Timeout = &metav1.Duration{Duration: grace}
+	return gateway
+}
+
+func (s *stage) newProvider(name string, gateway *v1alpha1.Gateway) *v1alpha1.Provider {
+	return &v1alpha1.Provider{ObjectMeta: s.Meta(name), Spec: v1alpha1.ProviderSpec{
+		GatewayRef: v1alpha1.LocalReference{Name: gateway.Name}, Type: keysType, CredentialsSecretRef: v1alpha1.LocalReference{Name: "keys"},
+	}}
+}

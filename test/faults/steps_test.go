@@ -1,0 +1,158 @@
+package faults_test
+
+import (
+	"fmt"
+
+	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+)
+
+// step is one thing that can happen to a Sandbox, to its Gateway or to the operator. It may find nothing to act on.
+type step struct {
+	name   string
+	weight int
+	take   func(*history, *slot)
+}
+
+var steps = []step{
+	{"apply", 10, (*history).apply},
+	{"stop", 4, func(h *history, s *slot) {
+		s.site.ask(s.remote, stopping)
+		h.edit(s, func(live *v1alpha1.Sandbox) { live.Spec.State = v1alpha1.StateStopped })
+	}},
+	{"start all", 4, func(h *history, s *slot) {
+		for _, s := range s.slots {
+			h.edit(s, func(live *v1alpha1.Sandbox) { live.Spec.State = v1alpha1.StateRunning })
+		}
+	}},
+	{"edit the image", 4, func(h *history, s *slot) {
+		s.askUnlessKept(recreation)
+		image := pick(h.random, "agent:0", "agent:1")
+		h.edit(s, func(live *v1alpha1.Sandbox) { live.Spec.Image = image })
+	}},
+	{"ask for a recreation", 1, func(h *history, s *slot) {
+		if s.askUnlessKept(recreation) {
+			h.edit(s, func(live *v1alpha1.Sandbox) {
+				metav1.SetMetaDataAnnotation(&live.ObjectMeta, v1alpha1.RecreateAnnotation, live.Status.ID)
+			})
+		}
+	}},
+	{"rotate the key", 2, func(h *history, _ *slot) {
+		for _, s := range h.slots {
+			if len(s.sandbox.Spec.ProviderRefs) > 0 {
+				s.site.ask(s.remote, stopping)
+			}
+		}
+		h.edits++
+		h.Edit(h.keys, func() { h.keys.Data[keyName] = fmt.Append(nil, "key-", h.edits) })
+	}},
+	{"delete the Sandbox", 4, func(h *history, s *slot) {
+		s.askUnlessKept(deletion)
+		h.remove(s.sandbox.DeepCopy(), pick(h.random, cascades...))
+	}},
+	{"delete the Gateway", 3, func(h *history, s *slot) {
+		mode := pick(h.random, cascades...)
+		for _, s := range s.slots {
+			if mode == metav1.DeletePropagationOrphan {
+				s.orphaned, s.mayStay = true, true
+			} else {
+				s.askUnlessKept(deletion)
+			}
+		}
+		h.remove(s.gateway.DeepCopy(), mode)
+	}},
+
+	{"connect to all", 10, func(_ *history, s *slot) {
+		for _, s := range s.slots {
+			s.site.connect(s.remote)
+		}
+	}},
+	{"disconnect", 4, func(_ *history, s *slot) {
+		if !s.squatted {
+			for _, session := range s.site.sessions(s.remote) {
+				session.Close()
+			}
+		}
+	}},
+	{"connect, with the line lost", 2, func(_ *history, s *slot) {
+		s.lose(s.site.DropLines(s.remote, 1, "ssh relay open"))
+		s.site.connect(s.remote)
+	}},
+	{"lose a close line", 1, func(_ *history, s *slot) { s.lose(s.site.DropLines(s.remote, 1, "ssh relay closed")) }},
+	{"stall the log", 1, func(_ *history, s *slot) { s.lose(s.site.StallLog(s.remote)) }},
+	{"push all lines out of the log", 1, func(_ *history, s *slot) { s.lose(s.site.Flood(s.remote, openshell.LogCapacity)) }},
+	{"break the watch", 1, func(_ *history, s *slot) { _ = s.site.OverrunWatches(s.remote) }},
+	{"stop the gateway", 1, func(_ *history, s *slot) { s.site.Down() }},
+	{"restart the gateway", 2, func(_ *history, s *slot) { Expect(s.site.Restart()).To(Succeed()) }},
+
+	{"let a cache go stale", 4, func(h *history, _ *slot) {
+		resource := pick(h.random, "sandboxes", "gateways", "providers", "secrets", "configmaps")
+		h.note("  %s", resource)
+		for _, p := range h.processes() {
+			p.lag(resource)
+		}
+	}},
+	{"let the caches catch up", 4, func(h *history, _ *slot) { h.catchUp() }},
+	{"crash at the next write", 2, func(h *history, _ *slot) { h.arm(trap{moment: pick(h.random, moments...)}) }},
+	{"end a replica", 2, func(h *history, _ *slot) {
+		p := pick(h.random, h.processes()...)
+		pick(h.random, p.crash, p.stop)()
+	}},
+	{"let time pass", 4, func(h *history, _ *slot) { h.Clock.Step(stride) }},
+}
+
+var cascades = []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan}
+
+// apply creates whatever is missing of a Sandbox, its Provider and its Gateway.
+func (h *history) apply(s *slot) {
+	// A sandbox that stays, or is still going, may have another image than the manifest.
+	if remote, err := s.site.Sandbox(s.remote); err == nil && remote.Spec.Image != s.sandbox.Spec.Image {
+		s.askUnlessKept(recreation)
+	}
+	for _, manifest := range []client.Object{s.gateway.DeepCopy(), s.provider.DeepCopy(), s.sandbox.DeepCopy()} {
+		Expect(client.IgnoreAlreadyExists(h.Client.Create(h.Ctx, manifest))).To(Succeed())
+	}
+}
+
+func (h *history) edit(s *slot, change func(live *v1alpha1.Sandbox)) {
+	live := s.sandbox.DeepCopy()
+	Expect(client.IgnoreNotFound(h.TryEdit(live, func() { change(live) }))).To(Succeed())
+}
+
+// remove deletes a resource once. Its precondition keeps the API server from ignoring a finalizer that is added
+// during the request, which only a living operator can make up for.
+func (h *history) remove(resource client.Object, mode metav1.DeletionPropagation) {
+	h.note("  %s", mode)
+	for {
+		err := h.Client.Get(h.Ctx, client.ObjectKeyFromObject(resource), resource)
+		if err == nil && resource.GetDeletionTimestamp() == nil {
+			err = h.Client.Delete(h.Ctx, resource, client.PropagationPolicy(mode), client.Preconditions{ResourceVersion: new(resource.GetResourceVersion())})
+		}
+		if !apierrors.IsConflict(err) {
+			Expect(client.IgnoreNotFound(err)).To(Succeed())
+			return
+		}
+	}
+}
+
+func (s *stage) catchUp() {
+	for _, p := range s.processes() {
+		p.catchUp()
+	}
+}
+
+func (s *slot) askUnlessKept(act act) bool {
+	kept := s.sandbox.Spec.DeletionPolicy == v1alpha1.DeletionRetain
+	if !kept {
+		s.site.ask(s.remote, act)
+	}
+	return !kept
+}
+
+// lose takes the outcome of a fault of the log, which fails if there is no such sandbox.
+func (s *slot) lose(err error) { s.lossy = s.lossy || err == nil }
