@@ -9,6 +9,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
@@ -26,7 +27,7 @@ var _ = EachDialect("The referee", func(version string) {
 			s.startOperator()
 			for _, name := range names {
 				for _, slot := range h.teams[0].slots {
-					Eventually(s.Live(slot.sandbox.DeepCopy())).Should(HaveField("Status.Phase", Not(BeEmpty())))
+					Eventually(s.Live(slot.sandbox.DeepCopy())).Should(Or(HavePhase(v1alpha1.PhaseReady), BeStalled(v1alpha1.ReasonConflict)))
 					steps[slices.IndexFunc(steps, func(s step) bool { return s.name == name })].take(h, slot)
 				}
 			}
