@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -19,8 +20,6 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/internal/operator"
 )
-
-const gcPercent = 30
 
 func main() {
 	var options operator.Options
@@ -44,10 +43,7 @@ func main() {
 	flag.Parse()
 	options.ExternalOnly = !*managed
 
-	// The heap is mostly watches that stay, so Go's default would double it for no gain.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	saveMemory(options.Manager.PprofBindAddress != "0")
 	logger := zap.New(zap.UseFlagOptions(&logging))
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
@@ -66,4 +62,14 @@ func run(options operator.Options) error {
 		return fmt.Errorf("finding the cluster; set --kubeconfig or $KUBECONFIG: %w", err)
 	}
 	return operator.Run(signals.SetupSignalHandler(), cluster, options)
+}
+
+func saveMemory(profiling bool) {
+	// The heap is mostly watches that stay, and Go's default would let it grow to twice their size.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
+	if !profiling {
+		runtime.MemProfileRate = 0
+	}
 }

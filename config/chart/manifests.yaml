@@ -1725,16 +1725,11 @@ rules:
   - openshell-operator.dev
   resources:
   - gateways/finalizers
-  verbs:
-  - update
-- apiGroups:
-  - openshell-operator.dev
-  resources:
   - gateways/status
   - providers/status
   - sandboxes/status
   verbs:
-  - patch
+  - update
 - apiGroups:
   - openshell-operator.dev
   resources:

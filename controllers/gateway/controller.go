@@ -24,7 +24,7 @@ import (
 )
 
 // +kubebuilder:rbac:groups=openshell-operator.dev,resources=gateways,verbs=get;list;watch;patch
-// +kubebuilder:rbac:groups=openshell-operator.dev,resources=gateways/status,verbs=patch
+// +kubebuilder:rbac:groups=openshell-operator.dev,resources=gateways/status,verbs=update
 
 // Reconciler reconciles Gateways.
 type Reconciler struct {
@@ -39,6 +39,7 @@ type Reconciler struct {
 
 	store    *loop.Store
 	waker    *loop.Waker
+	pace     pace
 	keeper   connection.Keeper
 	sentinel ownership.Sentinel
 	appliers *applier.Set
@@ -106,6 +107,7 @@ func (p *pass) converge(ctx context.Context) error {
 func (r *Reconciler) forget(ctx context.Context, key types.NamespacedName) error {
 	r.Pool.Drop(key)
 	r.appliers.Forget(key)
+	r.pace.count(key, 0)
 	r.waker.Set(key, loop.Alarm{})
 	return r.keeper.Forget(ctx, key)
 }

@@ -33,6 +33,7 @@ func (p *pass) listChildren(ctx context.Context) error {
 		return fmt.Errorf("listing Providers: %w", err)
 	}
 	p.sandboxes, p.providers = sandboxes.Items, providers.Items
+	p.pace.count(p.key, len(p.sandboxes)+len(p.providers))
 	return nil
 }
 

@@ -2,17 +2,10 @@ package gateway
 
 import (
 	"context"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/applier"
@@ -22,11 +15,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 )
 
-const (
-	workers = 16
-	// childDelay gathers the changes of many children into one write of the Gateway's counts.
-	childDelay = time.Second
-)
+const workers = 16
 
 // SetupWithManager adds the controller to a manager.
 func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) error {
@@ -49,22 +38,8 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		Owns(&corev1.ConfigMap{}, builder.OnlyMetadata).
 		WatchesMetadata(&corev1.Secret{}, refs.Referrers(r.Client, &v1alpha1.GatewayList{}, refs.BySecret)).
 		WatchesMetadata(&corev1.ConfigMap{}, refs.Referrers(r.Client, &v1alpha1.GatewayList{}, refs.ByConfigMap)).
-		Watches(&v1alpha1.Sandbox{}, parentSoon()).
-		Watches(&v1alpha1.Provider{}, parentSoon()).
+		Watches(&v1alpha1.Sandbox{}, r.pace.handler()).
+		Watches(&v1alpha1.Provider{}, r.pace.handler()).
 		WatchesRawSource(r.waker).
 		Complete(r)
-}
-
-// parentSoon wakes the Gateway that a child refers to. It goes by name, since not every child has an owner reference.
-func parentSoon() handler.EventHandler {
-	type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
-	wake := func(object client.Object, q queue) {
-		parent := types.NamespacedName{Namespace: object.GetNamespace(), Name: object.(ownership.Child).GatewayName()}
-		q.AddAfter(reconcile.Request{NamespacedName: parent}, childDelay)
-	}
-	return handler.Funcs{
-		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { wake(e.ObjectNew, q) },
-		DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { wake(e.Object, q) },
-		CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { wake(e.Object, q) },
-	}
 }

@@ -22,7 +22,7 @@ import (
 )
 
 // +kubebuilder:rbac:groups=openshell-operator.dev,resources=providers,verbs=get;list;watch;patch
-// +kubebuilder:rbac:groups=openshell-operator.dev,resources=providers/status,verbs=patch
+// +kubebuilder:rbac:groups=openshell-operator.dev,resources=providers/status,verbs=update
 
 const (
 	// retryInterval is the pause after a call that did not get through.
@@ -74,6 +74,7 @@ type pass struct {
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	p := &pass{Reconciler: r, key: request.NamespacedName, provider: &v1alpha1.Provider{}, now: r.Clock.Now()}
+	defer r.bulkhead.Leave(p.key)
 	err := r.store.Get(ctx, p.key, p.provider)
 	terminating := p.provider.DeletionTimestamp != nil
 	if apierrors.IsNotFound(err) || err == nil && terminating && !controllerutil.ContainsFinalizer(p.provider, v1alpha1.Finalizer) {
@@ -87,7 +88,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if !r.bulkhead.Enter(gatewayKey, p.key) {
 		return loop.Result(nil)
 	}
-	defer r.bulkhead.Leave(gatewayKey)
 
 	stored := p.provider.DeepCopy()
 	if p.memory = r.memories.of(p.provider); p.memory.stored != nil {

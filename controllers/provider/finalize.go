@@ -3,13 +3,11 @@ package provider
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
-	"github.com/openshell-operator/openshell-operator/internal/metrics"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 )
@@ -100,13 +98,7 @@ func (p *pass) leave(ctx context.Context, exemption *ownership.Exemption) error 
 	if err := p.release(ctx); err != nil {
 		return err
 	}
-	message := fmt.Sprintf("Provider %q was not deleted from the gateway: %s", ownership.ProviderName(p.provider), exemption.Message)
-	if exemption.Intended {
-		p.store.Tell(p.provider, v1alpha1.EventRetained, message)
-		return nil
-	}
-	p.store.Warn(p.provider, v1alpha1.EventAbandoned, message)
-	metrics.Abandoned.WithLabelValues("Provider", exemption.Reason).Inc()
+	exemption.Report(p.store, p.provider, "Provider", ownership.ProviderName(p.provider))
 	return nil
 }
 

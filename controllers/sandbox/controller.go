@@ -24,7 +24,7 @@ import (
 )
 
 // +kubebuilder:rbac:groups=openshell-operator.dev,resources=sandboxes,verbs=get;list;watch;patch
-// +kubebuilder:rbac:groups=openshell-operator.dev,resources=sandboxes/status,verbs=patch
+// +kubebuilder:rbac:groups=openshell-operator.dev,resources=sandboxes/status,verbs=update
 
 const (
 	// retryInterval is the pause after a call that did not get through.
@@ -81,6 +81,7 @@ type pass struct {
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	p := &pass{Reconciler: r, key: request.NamespacedName, sandbox: &v1alpha1.Sandbox{}, now: r.Clock.Now()}
+	defer r.bulkhead.Leave(p.key)
 	err := r.store.Get(ctx, p.key, p.sandbox)
 	terminating := p.sandbox.DeletionTimestamp != nil
 	if apierrors.IsNotFound(err) || err == nil && terminating && !controllerutil.ContainsFinalizer(p.sandbox, v1alpha1.Finalizer) {
@@ -93,7 +94,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if !r.bulkhead.Enter(p.gatewayKey(), p.key) {
 		return loop.Result(nil)
 	}
-	defer r.bulkhead.Leave(p.gatewayKey())
 
 	p.stored, p.memory = p.sandbox.DeepCopy(), r.memories.of(p.sandbox)
 	p.memory.restoreDrain(p.sandbox)

@@ -3,13 +3,11 @@ package sandbox
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
-	"github.com/openshell-operator/openshell-operator/internal/metrics"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 )
@@ -110,13 +108,7 @@ func (p *pass) leave(ctx context.Context, exemption *ownership.Exemption) error 
 	if err := p.release(ctx); err != nil {
 		return err
 	}
-	message := fmt.Sprintf("Sandbox %q was not deleted from the gateway: %s", p.remoteName(), exemption.Message)
-	if exemption.Intended {
-		p.store.Tell(p.sandbox, v1alpha1.EventRetained, message)
-		return nil
-	}
-	p.store.Warn(p.sandbox, v1alpha1.EventAbandoned, message)
-	metrics.Abandoned.WithLabelValues("Sandbox", exemption.Reason).Inc()
+	exemption.Report(p.store, p.sandbox, "Sandbox", p.remoteName())
 	return nil
 }
 

@@ -29,7 +29,7 @@ var (
 
 var _ = BeforeSuite(func() { cluster = testbed.StartCluster() })
 
-func onEachDialect(text string, body func(version string)) bool {
+func onEachDialect(text string, body func(version string)) bool { //nolint:unparam // the result lets it stand in a declaration, as Describe does
 	return testbed.EachDialect(text, func(version string) {
 		BeforeEach(func() {
 			w = cluster.NewWorld()

@@ -10,56 +10,64 @@ import (
 type Bulkhead struct {
 	limit int
 	wake  func(types.NamespacedName)
+
 	mu    sync.Mutex
 	lanes map[types.NamespacedName]*lane
+	// places has the lane of each object that is in a pass, or has been woken for one.
+	places  map[types.NamespacedName]*lane
+	waiting map[types.NamespacedName]bool
 }
 
 type lane struct {
-	busy   int
-	queue  []types.NamespacedName
-	queued map[types.NamespacedName]bool
+	gateway types.NamespacedName
+	busy    int
+	queue   []types.NamespacedName
 }
 
 // NewBulkhead returns a Bulkhead that calls wake for each object whose turn has come.
 func NewBulkhead(limit int, wake func(types.NamespacedName)) *Bulkhead {
-	return &Bulkhead{limit: limit, wake: wake, lanes: map[types.NamespacedName]*lane{}}
+	return &Bulkhead{
+		limit: limit, wake: wake,
+		lanes: map[types.NamespacedName]*lane{}, places: map[types.NamespacedName]*lane{}, waiting: map[types.NamespacedName]bool{},
+	}
 }
 
-// Enter takes a place for a pass over object, to be given back with Leave. Without one, the object is woken later.
+// Enter takes a place for a pass over object. Without one, the object is woken later, with a place kept for it.
 func (b *Bulkhead) Enter(gateway, object types.NamespacedName) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.places[object] != nil || b.waiting[object] {
+		return !b.waiting[object]
+	}
+	if b.lanes[gateway] == nil {
+		b.lanes[gateway] = &lane{gateway: gateway}
+	}
 	l := b.lanes[gateway]
-	if l == nil {
-		l = &lane{queued: map[types.NamespacedName]bool{}}
-		b.lanes[gateway] = l
+	if l.busy == b.limit {
+		l.queue, b.waiting[object] = append(l.queue, object), true
+		return false
 	}
-	if l.busy < b.limit {
-		l.busy++
-		return true
-	}
-	if !l.queued[object] {
-		l.queued[object] = true
-		l.queue = append(l.queue, object)
-	}
-	return false
+	l.busy++
+	b.places[object] = l
+	return true
 }
 
-// Leave gives a place back.
-func (b *Bulkhead) Leave(gateway types.NamespacedName) {
+// Leave gives up the object's place, if it has one. Every pass has to end with it, even one that finds the object gone.
+func (b *Bulkhead) Leave(object types.NamespacedName) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	l := b.lanes[gateway]
-	l.busy--
-	// A woken object may be gone and never enter, so the last to leave cannot rely on it to wake the rest.
-	turns := min(1, len(l.queue))
-	if l.busy == 0 {
-		turns = len(l.queue)
-		delete(b.lanes, gateway)
+	l := b.places[object]
+	delete(b.places, object)
+	switch {
+	case l == nil:
+	case len(l.queue) > 0:
+		next := l.queue[0]
+		l.queue, b.places[next] = l.queue[1:], l
+		delete(b.waiting, next)
+		b.wake(next)
+	default:
+		if l.busy--; l.busy == 0 {
+			delete(b.lanes, l.gateway)
+		}
 	}
-	for _, object := range l.queue[:turns] {
-		delete(l.queued, object)
-		b.wake(object)
-	}
-	l.queue = l.queue[turns:]
 }

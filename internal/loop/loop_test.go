@@ -27,11 +27,17 @@ var _ = Describe("A bulkhead", func() {
 		Expect(bulkhead.Enter(key("quick"), key("z"))).To(BeTrue())
 	})
 
-	It("wakes those that wait in turn, and strands none if a woken one never comes", func() {
-		bulkhead.Leave(key("slow"))
-		Expect(woken).To(Equal([]string{"c"}))
-		bulkhead.Leave(key("slow"))
-		Expect(woken).To(Equal([]string{"c", "d", "e"}))
+	It("hands each place to the next in line, who may also pass it on unused", func() {
+		bulkhead.Leave(key("e"))
+		Expect(woken).To(BeEmpty())
+		bulkhead.Leave(key("a"))
+		Expect(bulkhead.Enter(key("slow"), key("newcomer"))).To(BeFalse())
+		Expect(bulkhead.Enter(key("slow"), key("d"))).To(BeFalse())
+		Expect(bulkhead.Enter(key("slow"), key("c"))).To(BeTrue())
+		for _, name := range []string{"b", "d", "e"} {
+			bulkhead.Leave(key(name))
+		}
+		Expect(woken).To(Equal([]string{"c", "d", "e", "newcomer"}))
 	})
 })
 

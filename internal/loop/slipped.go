@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"reflect"
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -41,7 +40,7 @@ func (s *slipped) get(key types.NamespacedName, into Resource) bool {
 	defer s.mu.Unlock()
 	object, found := s.all[key]
 	if found {
-		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(clone(object)).Elem())
+		copyInto(into, object)
 	}
 	return found
 }

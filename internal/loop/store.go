@@ -6,12 +6,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"reflect"
+	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/client-go/tools/events"
@@ -39,13 +43,19 @@ type Store struct {
 	client  client.Client
 	events  events.EventRecorder
 	mu      sync.Mutex
-	written map[types.NamespacedName]string
+	written map[types.NamespacedName]write
 	slipped slipped
+}
+
+// write is our last write of a resource. Its result is kept only until the cache has it.
+type write struct {
+	version string
+	result  Resource
 }
 
 // NewStore returns a Store on a caching client.
 func NewStore(c client.Client, recorder events.EventRecorder) *Store {
-	return &Store{client: c, events: recorder, written: map[types.NamespacedName]string{}}
+	return &Store{client: c, events: recorder, written: map[types.NamespacedName]write{}}
 }
 
 // Get reads from the cache, but never a copy older than our own last write, which would make us act twice.
@@ -64,9 +74,23 @@ func (s *Store) Get(ctx context.Context, key types.NamespacedName, object Resour
 		delete(s.written, key)
 		return err
 	}
-	if order, err := resourceversion.CompareResourceVersion(object.GetResourceVersion(), s.written[key]); err == nil && order < 0 {
-		return errStale
+	if newer := s.aheadOf(object); newer != nil {
+		copyInto(object, newer)
 	}
+	return nil
+}
+
+// aheadOf returns the result of our last write if the cache's copy is older, and otherwise lets go of that result.
+func (s *Store) aheadOf(cached client.Object) Resource {
+	key := client.ObjectKeyFromObject(cached)
+	last := s.written[key]
+	if last.result == nil {
+		return nil
+	}
+	if order, err := resourceversion.CompareResourceVersion(cached.GetResourceVersion(), last.version); err == nil && order < 0 {
+		return last.result
+	}
+	s.written[key] = write{version: last.version}
 	return nil
 }
 
@@ -76,7 +100,8 @@ func (s *Store) NotOurWrites() predicate.Predicate {
 		UpdateFunc: func(e event.UpdateEvent) bool {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			return s.written[client.ObjectKeyFromObject(e.ObjectNew)] != e.ObjectNew.GetResourceVersion()
+			s.aheadOf(e.ObjectNew)
+			return s.written[client.ObjectKeyFromObject(e.ObjectNew)].version != e.ObjectNew.GetResourceVersion()
 		},
 		DeleteFunc: func(e event.DeleteEvent) bool {
 			s.slipped.notice(e)
@@ -88,13 +113,18 @@ func (s *Store) NotOurWrites() predicate.Predicate {
 // EditMetadata applies an edit to finalizers, owners or annotations, and saves it if it changed anything.
 // The status in memory stays as it is.
 func (s *Store) EditMetadata(ctx context.Context, object Resource, edit func()) error {
-	before := clone(object)
+	before := editable(object)
 	edit()
-	if equality.Semantic.DeepEqual(before, object) || s.slipped.holds(object) {
+	after := editable(object)
+	if equality.Semantic.DeepEqual(before, after) || s.slipped.holds(object) {
 		return nil
 	}
+	diff, err := client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}).Data(after)
+	if err != nil {
+		return err
+	}
 	saved := clone(object)
-	if err := s.client.Patch(ctx, saved, lockedPatch(before)); apierrors.IsNotFound(err) {
+	if err := s.client.Patch(ctx, saved, client.RawPatch(types.MergePatchType, diff)); apierrors.IsNotFound(err) {
 		return errStale
 	} else if err != nil {
 		return fmt.Errorf("saving metadata: %w", err)
@@ -123,7 +153,7 @@ func (s *Store) SaveStatus(ctx context.Context, before, object Resource) error {
 		return nil
 	}
 	saved := clone(object)
-	if err := s.client.Status().Patch(ctx, saved, lockedPatch(before)); err != nil {
+	if err := s.client.Status().Update(ctx, saved); err != nil {
 		return fmt.Errorf("saving status: %w", err)
 	}
 	s.remember(object, saved)
@@ -150,11 +180,20 @@ func (s *Store) remember(object, saved Resource) {
 	object.SetResourceVersion(saved.GetResourceVersion())
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.written[client.ObjectKeyFromObject(object)] = saved.GetResourceVersion()
+	saved.SetManagedFields(nil)
+	s.written[client.ObjectKeyFromObject(object)] = write{saved.GetResourceVersion(), saved}
 }
 
-func lockedPatch(before client.Object) client.Patch {
-	return client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
+// editable copies what EditMetadata may change, which is much less to compare than the whole resource.
+func editable(object Resource) *metav1.PartialObjectMetadata {
+	return &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
+		ResourceVersion: object.GetResourceVersion(), Annotations: maps.Clone(object.GetAnnotations()),
+		Finalizers: slices.Clone(object.GetFinalizers()), OwnerReferences: slices.Clone(object.GetOwnerReferences()),
+	}}
 }
 
 func clone(object Resource) Resource { return object.DeepCopyObject().(Resource) }
+
+func copyInto(target, source Resource) {
+	reflect.ValueOf(target).Elem().Set(reflect.ValueOf(clone(source)).Elem())
+}

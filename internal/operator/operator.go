@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
@@ -77,7 +80,8 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 	settings := options.Manager
 	settings.Scheme = runtime.NewScheme()
-	if err := errors.Join(clientgoscheme.AddToScheme(settings.Scheme), v1alpha1.AddToScheme(settings.Scheme)); err != nil {
+	kinds := runtime.NewSchemeBuilder(v1alpha1.AddToScheme, corev1.AddToScheme, appsv1.AddToScheme, networkingv1.AddToScheme, rbacv1.AddToScheme)
+	if err := kinds.AddToScheme(settings.Scheme); err != nil {
 		return nil, err
 	}
 	settings.Cache = cacheOptions(options)

@@ -1,7 +1,11 @@
 package ownership
 
 import (
+	"fmt"
+
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/metrics"
 )
 
 // Exemption is a reason why deleting a resource leaves its remote side as it is.
@@ -10,6 +14,17 @@ type Exemption struct {
 	Reason, Message string
 	// Intended is set when the remote side was asked to stay. Otherwise it may have leaked.
 	Intended bool
+}
+
+// Report says, in an Event and if need be a metric, that a resource has gone and its remote side has stayed.
+func (e *Exemption) Report(store *loop.Store, resource loop.Resource, kind, remoteName string) {
+	message := fmt.Sprintf("%s %q was not deleted from the gateway: %s", kind, remoteName, e.Message)
+	if e.Intended {
+		store.Tell(resource, v1alpha1.EventRetained, message)
+		return
+	}
+	store.Warn(resource, v1alpha1.EventAbandoned, message)
+	metrics.Abandoned.WithLabelValues(kind, e.Reason).Inc()
 }
 
 // NotOurs is the exemption of an object for which the proof of ownership fails.

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"sync"
 	"time"
@@ -19,8 +18,6 @@ const (
 	queuePatience, syncPatience = time.Minute, 5 * time.Second
 	eventTail                   = 20
 )
-
-var errGap = errors.New("the gateway skipped events")
 
 // Follower keeps one watch on one sandbox, which gives its phase changes and its tally with no polling.
 type Follower struct {
@@ -52,39 +49,50 @@ func (f *Follower) Follows(client openshell.Client, ref openshell.Ref) bool {
 // Stop ends the watch. The last checkpoint can still be read.
 func (f *Follower) Stop() { f.stop() }
 
-func (f *Follower) run() {
-	for pause := minRetry; f.ctx.Err() == nil; pause = min(2*pause, maxRetry) {
-		began := f.clock.Now()
-		err := f.watch()
-		if f.lose() {
-			// The sandbox may be gone, which only a read can tell.
-			f.wake()
-		}
-		if errors.Is(err, errGap) || f.clock.Since(began) > maxRetry {
-			pause = minRetry
-		}
-		timer := f.clock.NewTimer(pause)
-		select {
-		case <-timer.C():
-		case <-f.ctx.Done():
-			timer.Stop()
-		}
-	}
+// attempt is one watch, from its opening to its end.
+type attempt struct {
+	events openshell.Watch
+	cancel context.CancelFunc
+	began  time.Time
+	// pause is the wait before the next attempt, should this one end soon.
+	pause time.Duration
 }
 
-func (f *Follower) watch() error {
+func (f *Follower) watch(pause time.Duration) {
 	ctx, cancel := context.WithCancel(f.ctx)
-	defer cancel()
-	events, err := f.open(ctx)
-	for err == nil {
-		var event openshell.Event
-		if event, err = events.Next(); event.Gap {
-			return errGap
-		} else if err == nil {
-			f.handle(event)
-		}
+	a := &attempt{cancel: cancel, began: f.clock.Now(), pause: pause}
+	var err error
+	if a.events, err = f.open(ctx); err != nil {
+		f.retry(a)
+		return
 	}
-	return err
+	go f.receive(a)
+}
+
+// receive waits for each event on a new goroutine. One that has decoded an event keeps twice the stack, and stacks
+// are a third of what a sandbox costs.
+func (f *Follower) receive(a *attempt) {
+	event, err := a.events.Next()
+	if err == nil && !event.Gap {
+		f.handle(event)
+		go f.receive(a)
+		return
+	}
+	if event.Gap || f.clock.Since(a.began) > maxRetry {
+		a.pause = minRetry
+	}
+	f.retry(a)
+}
+
+func (f *Follower) retry(a *attempt) {
+	a.cancel()
+	if f.lose() {
+		// The sandbox may be gone, which only a read can tell.
+		f.wake()
+	}
+	if f.ctx.Err() == nil {
+		f.clock.AfterFunc(a.pause, func() { f.watch(min(2*a.pause, maxRetry)) })
+	}
 }
 
 // open subscribes first and reads the log second, so that no line falls between the two.

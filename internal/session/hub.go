@@ -35,7 +35,7 @@ func (h *Hub) Follow(ctx context.Context, client openshell.Client, ref openshell
 		saved: saved, patientUntil: h.Clock.Now().Add(queuePatience),
 	}
 	f.ctx, f.stop = context.WithCancel(ctx)
-	go f.run()
+	go f.watch(minRetry)
 	return f
 }
 

@@ -134,11 +134,11 @@ func (c *cluster) latency(ctx context.Context, size int, change func(name string
 	return percentile(times, 99), nil
 }
 
-func (c *cluster) timed(what string, times *[]time.Duration, run func() error) error {
-	began := time.Now()
+func timed(what string, times *[]time.Duration, run func() error) error {
+	began, spent := time.Now(), measureCPU()
 	err := run()
 	*times = append(*times, time.Since(began))
-	fmt.Printf("%s: %.1f s\n", what, time.Since(began).Seconds())
+	fmt.Printf("%s: %.1f s. CPU: %s\n", what, time.Since(began).Seconds(), spent())
 	return err
 }
 

@@ -38,7 +38,7 @@ func main() {
 	flag.DurationVar(&b.idle, "idle", 65*time.Second, "How long to watch the idle operator.")
 	flag.StringVar(&b.manager, "manager", "bin/manager", "The operator's program.")
 	flag.StringVar(&b.agentSandbox, "agent-sandbox", "", "The Agent Sandbox controller, as hack/tools.sh builds it. Empty skips that baseline.")
-	flag.StringVar(&b.profiles, "profiles", "", "Directory for the operator's heap profiles.")
+	flag.StringVar(&b.profiles, "profiles", "", "Directory for the operator's CPU and heap profiles.")
 	flag.Parse()
 	log.SetLogger(logr.Discard())
 
@@ -60,7 +60,7 @@ func (b *bench) run(ctx context.Context) error {
 	var barePatch time.Duration
 	for round := 1; round <= b.rounds; round++ {
 		err := onFreshCluster(ctx, func(c *cluster) (err error) {
-			if err = c.timed("floor", &floors, func() error { return c.floor(ctx, b.size) }); err == nil && round == b.rounds {
+			if err = timed("floor", &floors, func() error { return c.floor(ctx, b.size) }); err == nil && round == b.rounds {
 				barePatch, err = c.barePatchLatency(ctx, b.size)
 			}
 			return err

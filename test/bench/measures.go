@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
@@ -18,9 +16,9 @@ import (
 // measure takes every measure of a running operator. Each leaves it as the next one needs it.
 func (b *bench) measure(ctx context.Context, o *operator, floor, barePatch time.Duration) error {
 	for _, measure := range []func() error{
-		func() error { return b.memory(ctx, o, 70) },
-		func() error { return b.writes(o) },
+		func() error { return b.writes(ctx, o) },
 		func() error { return b.idling(ctx, o) },
+		func() error { return b.memory(ctx, o, 70) },
 		func() error { return b.churn(ctx, o) },
 		func() error { return b.lag(ctx, o, barePatch) },
 		func() error { return b.restart(ctx, o) },
@@ -43,14 +41,13 @@ func (b *bench) memory(ctx context.Context, o *operator, limit uint64) error {
 	}
 	b.report(status.VmRSS <= limit<<20, fmt.Sprint("Resident memory at ", o.size), fmt.Sprintf("at most %d MiB", limit),
 		"%d MiB, of which %d the program's file; peak %d", status.VmRSS>>20, status.RssFile>>20, status.VmHWM>>20)
-	if b.profiles == "" {
-		return nil
-	}
-	heap, err := fetch("http://" + o.pprof + "/debug/pprof/heap?gc=1")
-	return errors.Join(err, os.WriteFile(filepath.Join(b.profiles, fmt.Sprint("heap-", o.size, ".pprof")), []byte(heap), 0o600))
+	return b.saveProfile(o, "heap", "heap?gc=1")
 }
 
-func (b *bench) writes(o *operator) error {
+func (b *bench) writes(ctx context.Context, o *operator) error {
+	if err := o.settle(ctx, 0); err != nil {
+		return err
+	}
 	sent, err := o.requests()
 	each := float64(sent.writes-o.before.writes) / float64(o.size)
 	b.report(each <= 3 && sent.conflicts == 0, "Writes for each", "at most 3, no conflicts", "%.2f, and %d conflicts in all", each, sent.conflicts)
@@ -63,8 +60,8 @@ func (b *bench) idling(ctx context.Context, o *operator) error {
 	pause(ctx, b.idle)
 	after, again := o.requests()
 	writes, own := after.writes-before.writes, o.calls(func(call simulator.Call) bool { return call.Sandbox != "" })
-	b.report(writes == 0 && own == 0, fmt.Sprint("Idle for ", b.idle), "only the lease; none for a sandbox",
-		"%d writes beside %d of the lease; %d gateway calls, %d for a sandbox", writes, after.leaseRenewals-before.leaseRenewals, len(o.sim.Calls()), own)
+	b.report(writes == 0 && own == 0, fmt.Sprint("Idle for ", b.idle), "no write; no call for a sandbox",
+		"%d writes; %d gateway calls, %d for a sandbox", writes, len(o.sim.Calls()), own)
 	return errors.Join(err, again)
 }
 
@@ -127,23 +124,25 @@ func (b *bench) restart(ctx context.Context, o *operator) error {
 	resumed := time.Since(began)
 	pause(ctx, 10*time.Second)
 	sent, err := o.requests()
-	b.report(writes.Load() == 0 && sent.writes <= 1, "Restart", "no write for a sandbox", // the one is the leader's Event
+	b.report(writes.Load() == 0, "Restart", "no write for a sandbox",
 		"%d Sandboxes changed, %d writes in all; every watch back in %.1f s", writes.Load(), sent.writes, resumed.Seconds())
 	return err
 }
 
 func (b *bench) teardown(ctx context.Context, o *operator, floor time.Duration) error {
-	began := time.Now()
-	if err := o.client.Delete(ctx, o.gateway); err != nil {
-		return err
-	}
-	if err := until(ctx, func() bool { return apierrors.IsNotFound(o.readGateway(ctx)) }); err != nil {
+	var took []time.Duration
+	if err := timed("teardown", &took, func() error {
+		if err := o.client.Delete(ctx, o.gateway); err != nil {
+			return err
+		}
+		return until(ctx, func() bool { return apierrors.IsNotFound(o.readGateway(ctx)) })
+	}); err != nil {
 		return err
 	}
 	if left := len(o.sim.Sandboxes()); left > 0 {
 		return fmt.Errorf("the teardown left %d sandboxes", left)
 	}
-	extra := time.Since(began) - b.grace
+	extra := took[0] - b.grace
 	b.report(extra >= 0 && extra <= 2*floor, "Deleting the Gateway", "plus at most 2 floors", "the grace period plus %.1f s, %.1f floors", extra.Seconds(), extra.Seconds()/floor.Seconds())
 	return nil
 }

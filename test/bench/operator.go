@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -54,7 +56,8 @@ func (b *bench) withOperator(ctx context.Context, size int, times *[]time.Durati
 		if o.before, err = o.requests(); err != nil {
 			return err
 		}
-		if err := c.timed(fmt.Sprint("operator, ", size), times, func() error {
+		go func() { _ = b.saveProfile(o, "cpu", fmt.Sprint("profile?seconds=", max(size/250, 1))) }() // a short run may end first
+		if err := timed(fmt.Sprint("operator, ", size), times, func() error {
 			return c.apply(ctx, size, func(name string) error { return c.client.Create(ctx, newSandbox(name)) })
 		}); err != nil {
 			return err
@@ -69,12 +72,23 @@ func (b *bench) start(ctx context.Context, o *operator) (err error) {
 			return err
 		}
 	}
-	o.process, err = launch(ctx, b.manager, o.OperatorKubeconfig, "--leader-elect", "--pprof-bind-address="+o.pprof)
+	o.process, err = launch(ctx, b.manager, o.OperatorKubeconfig, "--pprof-bind-address="+o.pprof)
 	return err
 }
 
+func (b *bench) saveProfile(o *operator, kind, query string) error {
+	if b.profiles == "" {
+		return nil
+	}
+	profile, err := fetch("http://" + o.pprof + "/debug/pprof/" + query)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(b.profiles, fmt.Sprint(kind, "-", o.size, ".pprof")), []byte(profile), 0o600)
+}
+
 func (o *operator) readGateway(ctx context.Context) error {
-	return o.client.Get(ctx, client.ObjectKeyFromObject(o.gateway), o.gateway)
+	return o.cache.Get(ctx, client.ObjectKeyFromObject(o.gateway), o.gateway)
 }
 
 // settle waits until the Gateway shows the given sum, and for the writes that trail it.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -43,10 +44,10 @@ func launch(ctx context.Context, program, kubeconfig string, args ...string) (*p
 
 func (p *process) stop() { _, _ = p.cmd.Process.Signal(syscall.SIGTERM), p.cmd.Wait() }
 
-// requests counts what a controller has sent to Kubernetes. Only the lease is written with PUT.
-type requests struct{ writes, conflicts, leaseRenewals int }
+// requests counts what a controller has sent to Kubernetes.
+type requests struct{ writes, conflicts int }
 
-var requestCounter = regexp.MustCompile(`(?m)^rest_client_requests_total\{code="(.*?)",host=".*?",method="(POST|PUT|PATCH|DELETE)"\} (\d+)$`)
+var requestCounter = regexp.MustCompile(`(?m)^rest_client_requests_total\{code="(.*?)",host=".*?",method="(\w+)"\} (\d+)$`)
 
 func (p *process) requests() (sent requests, err error) {
 	text, err := fetch(p.metrics)
@@ -56,11 +57,9 @@ func (p *process) requests() (sent requests, err error) {
 	}
 	for _, counter := range counters {
 		count, _ := strconv.Atoi(counter[3])
-		if counter[2] == http.MethodPut {
-			sent.leaseRenewals += count
-			continue
+		if counter[2] != http.MethodGet {
+			sent.writes += count
 		}
-		sent.writes += count
 		if counter[1] == "409" {
 			sent.conflicts += count
 		}
@@ -74,6 +73,29 @@ func (p *process) status() (procfs.ProcStatus, error) {
 		return procfs.ProcStatus{}, err
 	}
 	return proc.NewStatus()
+}
+
+// measureCPU returns a function that says what this process, which holds the simulator, and each child has used since.
+func measureCPU() func() string {
+	read := func() map[string]float64 {
+		seconds := map[string]float64{}
+		all, _ := procfs.AllProcs() // the figures only explain a result
+		for _, proc := range all {
+			if stat, err := proc.Stat(); err == nil && (stat.PID == os.Getpid() || stat.PPID == os.Getpid()) {
+				seconds[stat.Comm] = stat.CPUTime()
+			}
+		}
+		return seconds
+	}
+	before := read()
+	return func() string {
+		var parts []string
+		for name, seconds := range read() {
+			parts = append(parts, fmt.Sprintf("%s %.1f", name, seconds-before[name]))
+		}
+		slices.Sort(parts)
+		return strings.Join(parts, ", ")
+	}
 }
 
 func fetch(url string) (string, error) {

@@ -75,7 +75,7 @@ var _ = Describe("A crash at every write", func() {
 
 // incidental writes are those that a run may do without: a count that is overtaken, or a record that exists already.
 func incidental(w write) bool {
-	return slices.Contains([]string{"PATCH gateways/status", "PATCH providers/status", "POST configmaps"}, w.kind)
+	return slices.Contains([]string{"PUT gateways/status", "PUT providers/status", "POST configmaps"}, w.kind)
 }
 
 // crashCases has every write at every moment. A short run shares them out between the releases.

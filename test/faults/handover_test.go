@@ -72,7 +72,7 @@ var _ = EachDialect("A drain that was called off", func(version string) {
 			first := s.AwaitDeadline(c.sandbox)
 
 			// The status write fails for as long as the operator lives, so the terminals are all that it can reach.
-			s.processes()[0].refused.Store("PATCH sandboxes/status")
+			s.processes()[0].refused.Store("PUT sandboxes/status")
 			s.Edit(c.sandbox, func() { c.sandbox.Spec.State = v1alpha1.StateRunning })
 			Eventually(s.processes()[0].refusals.Load).Should(BeNumerically(">", 2))
 			s.stopOperator()

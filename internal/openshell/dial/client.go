@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/openshell/dialect"
@@ -17,6 +19,10 @@ type client struct {
 	workspace string
 	// identity is the first workspace id that this client saw.
 	identity atomic.Pointer[string]
+
+	// confirming guards confirmedFrom, the start of the last check that passed.
+	confirming    sync.Mutex
+	confirmedFrom time.Time
 }
 
 func (c *client) Version() openshell.Version { return c.link.Version() }
@@ -61,8 +67,17 @@ func (c *client) confirm(ctx context.Context, err error) error {
 	if !errors.Is(err, openshell.ErrNotFound) {
 		return err
 	}
+	// One check serves every answer that came before it began.
+	answered := time.Now()
+	c.confirming.Lock()
+	defer c.confirming.Unlock()
+	if c.confirmedFrom.After(answered) {
+		return err
+	}
+	began := time.Now()
 	switch _, doubt := c.WorkspaceID(ctx); {
 	case doubt == nil:
+		c.confirmedFrom = began
 		return err
 	case errors.Is(doubt, openshell.ErrNotFound):
 		return fmt.Errorf("%w: workspace %q does not exist", openshell.ErrPrecondition, c.workspace)
