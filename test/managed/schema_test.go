@@ -48,7 +48,7 @@ var _ = Describe("The schema of a Gateway", func() {
 	})
 
 	It("refuses an edit that would lose the sandboxes", func() {
-		gateway := newGateway("suspend: true\n"+specFor("0.0.116"))
+		gateway := newGateway("suspend: true\n" + specFor("0.0.116"))
 		w.Create(gateway)
 		Expect(patch(gateway, "managed: {version: 0.1.10}")).To(MatchError(ContainSubstring("cannot move between 0.0.x and 0.1.x")))
 		Expect(patch(gateway, "managed: {database: {secretRef: {name: db}}}")).To(MatchError(ContainSubstring("database cannot be added or removed")))
