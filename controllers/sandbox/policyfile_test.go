@@ -9,10 +9,10 @@ import (
 
 // Status stores these. Another recipe would wipe the rules that people approved under driftPolicy Report.
 var _ = ginkgo.It("keeps the digests of a policy as they were released", func() {
-	text := []byte("version: 1\nnetwork_policies:\n  pypi: {endpoints: [{host: pypi.org, port: 443, protocol: rest, access: read-only}], binaries: [{path: /usr/bin/curl}]}\n")
+	text := []byte("version: 1\nnetwork_policies:\n  api: {endpoints: [{host: api.example.com, port: 443, protocol: rest, access: read-only}], binaries: [{path: /usr/bin/curl}]}\n")
 	parsed, _, err := policy.Parse(text)
 	Expect(err).NotTo(HaveOccurred())
 	file, err := newPolicyFile(parsed, text)
 	Expect(err).NotTo(HaveOccurred())
-	Expect(file.digest + " " + file.textDigest).To(Equal("d22f71c64ec640f7 e947ad17634b14f1"))
+	Expect(file.digest + " " + file.textDigest).To(Equal("93c7082583019fe9 3c13772831751153"))
 })

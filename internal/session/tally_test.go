@@ -140,6 +140,13 @@ var _ = Describe("The tally", func() {
 		Expect(d.settled()).To(Equal(unknown))
 	})
 
+	It("holds a bounded number of open lines that the gateway never matches", func() {
+		for range 3 * maxRelays {
+			d.pay(d.now)
+		}
+		Expect(d.early).To(HaveLen(maxRelays))
+	})
+
 	It("marks lines as released checkpoints do", func() {
 		Expect(fingerprintOf(openshell.LogLine{Time: d.now, Source: openshell.SourceSandbox, Message: "noise"}).String()).To(Equal("9b6f94c83130c20d"))
 	})
