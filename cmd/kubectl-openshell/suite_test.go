@@ -3,7 +3,9 @@ package main_test
 import (
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 
@@ -22,6 +24,12 @@ import (
 )
 
 func TestPlugin(t *testing.T) {
+	// Under nohup or in a background job the plugin would inherit ignored signals. It does not inherit caught ones.
+	for _, each := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(each) {
+			signal.Notify(make(chan os.Signal, 1), each)
+		}
+	}
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "kubectl openshell")
 }
