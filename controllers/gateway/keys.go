@@ -45,8 +45,11 @@ func (p *pass) keys(ctx context.Context) (*workload.Keys, error) {
 			r.key(workload.KeysSecretName), p.key.Namespace, p.key.Name, v1alpha1.ReplaceKeysAnnotation, known)
 	}
 
-	if err := r.apply(ctx, r.KeysSecret(keys)); err != nil {
-		return nil, err
+	// The Secret is immutable, so only one that is new, or was restored without our labels, needs a write.
+	if secret == nil || r.Prove(secret) != nil {
+		if err := r.apply(ctx, r.KeysSecret(keys)); err != nil {
+			return nil, err
+		}
 	}
 	if err := r.objects.Annotate(ctx, r.namespace, v1alpha1.KeysAnnotation, keys.Fingerprint()); err != nil {
 		return nil, err

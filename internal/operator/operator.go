@@ -98,7 +98,8 @@ func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("cache", cacheSynced(mgr)))
 }
 
-func addControllers(ctx context.Context, mgr manager.Manager, options Options) error {
+func addControllers(ctx context.Context, running manager.Manager, options Options) error {
+	mgr := &staging{Manager: running}
 	cached, live := mgr.GetClient(), mgr.GetAPIReader()
 	reader := refs.NewReader(cached, live)
 	pool := connection.NewPool(options.Dial, options.Clock)
@@ -107,6 +108,10 @@ func addControllers(ctx context.Context, mgr manager.Manager, options Options) e
 	gateways := &gateway.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock, ExternalOnly: options.ExternalOnly}
 	sandboxes := &sandbox.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
 	providers := &provider.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
-	return cmp.Or(mgr.Add(pool), mgr.Add(&metrics.Census{Cache: cached, Clock: options.Clock}),
+	err := cmp.Or(mgr.Add(pool), mgr.Add(&metrics.Census{Cache: cached, Clock: options.Clock}),
 		sandboxes.SetupWithManager(ctx, mgr), providers.SetupWithManager(ctx, mgr), gateways.SetupWithManager(ctx, mgr))
+	if err != nil {
+		return err
+	}
+	return mgr.open()
 }

@@ -125,7 +125,9 @@ func (f *Follower) open(ctx context.Context) (openshell.Watch, error) {
 	for _, line := range log {
 		f.noteKeys(line)
 	}
-	f.synced = true
+	if f.synced = true; f.echo != nil {
+		f.echo.outdated = true
+	}
 	f.showNow()
 	f.wake()
 	return events, nil

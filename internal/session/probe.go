@@ -125,7 +125,7 @@ func (f *Follower) conclude(output lastBytes) {
 	echo := f.echo
 	f.echo, f.probedAt = nil, f.clock.Now()
 	f.pending--
-	if echo != nil && echo.complete && f.synced {
+	if echo != nil && echo.complete && !echo.outdated && f.synced {
 		f.provenAt, f.staleSince = f.probedAt, time.Time{}
 		match := socketCount.FindSubmatch(output)
 		if f.countsSockets = match != nil; f.countsSockets {
@@ -144,6 +144,8 @@ type echo struct {
 	// sessions and owed are the tally's when the exec began.
 	sessions map[string]bool
 	owed     int
+	// outdated is set when the tally has been rebuilt since, and may have a gap that the exec knows nothing of.
+	outdated bool
 
 	opened          map[string]bool
 	ended, complete bool

@@ -185,5 +185,5 @@ func (t *tally) settle(count int, during *echo) {
 		}
 	}
 	t.forgive(during.owed)
-	t.blind = false
+	t.blind = max(count, len(t.sessions)) >= maxRelays
 }

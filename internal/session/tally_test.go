@@ -138,6 +138,8 @@ var _ = Describe("The tally", func() {
 		}
 		Expect(d.sessions).To(HaveLen(maxRelays))
 		Expect(d.settled()).To(Equal(unknown))
+		d.settle(3*maxRelays, &echo{})
+		Expect(d.settled()).To(Equal(unknown), "a count of sockets that it cannot hold settles nothing")
 	})
 
 	It("holds a bounded number of open lines that the gateway never matches", func() {

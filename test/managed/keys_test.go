@@ -100,8 +100,9 @@ var _ = Describe("A managed Gateway's keys", func() {
 		Expect(read(n.secret(keys.Name)).Data["ca.key"]).NotTo(Equal(keys.Data["ca.key"]))
 		Eventually(w.Events(gateway)).Should(ContainElement(HavePrefix(v1alpha1.EventKeysReplaced)))
 
-		w.Annotate(gateway, v1alpha1.ReplaceKeysAnnotation, lost)
 		w.Delete(n.secret(keys.Name))
+		expectLost()
+		w.Annotate(gateway, v1alpha1.ReplaceKeysAnnotation, lost)
 		expectLost()
 	})
 })
