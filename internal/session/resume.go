@@ -38,14 +38,17 @@ func (t *tally) checkpoint(now time.Time) *v1alpha1.Tally {
 func resume(saved *v1alpha1.Tally, log []openshell.LogLine, sandbox *openshell.Sandbox, dialect openshell.Dialect) tally {
 	full := len(log) >= openshell.LogCapacity
 	t := tally{blind: full}
+	var oldest time.Time
 	for _, line := range log {
-		first := t.mark == 0
+		if oldest.IsZero() && line.Source == openshell.SourceSandbox {
+			oldest = line.Time
+		}
 		t.apply(line, line.Relay(dialect), line.Time)
 		if saved == nil || line.Source != openshell.SourceSandbox || t.mark.String() != saved.Mark {
 			continue
 		}
-		// At the very start of a full log, this may be a later twin of the checkpoint's line.
-		if !full || !first {
+		// Unless a full log reaches back to before this line's time, it may be a later twin of the checkpoint's line.
+		if !full || oldest.Before(line.Time) {
 			t = tally{mark: t.mark, early: t.early, instance: saved.Instance, ports: slices.Clone(saved.Ports)}
 			for _, id := range saved.Sessions {
 				t.add(id)

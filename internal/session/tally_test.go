@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -122,6 +123,14 @@ var _ = Describe("The tally", func() {
 		d.restart(saved, "first")
 		Expect(d.settled()).To(Equal(want))
 	}, Entry(nil, 0, 1), Entry(nil, 1998, 1), Entry(nil, 1999, unknown), Entry(nil, 2000, unknown))
+
+	It("does not resume from a twin of its checkpoint's line", func() {
+		line := openshell.LogLine{Time: d.now, Source: openshell.SourceSandbox, Message: "twin"}
+		other := openshell.LogLine{Time: d.now, Source: openshell.SourceSandbox, Message: "other"}
+		d.log = slices.Repeat([]openshell.LogLine{other, line}, openshell.LogCapacity)
+		d.restart(&v1alpha1.Tally{Mark: fingerprintOf(line).String()}, "first")
+		Expect(d.settled()).To(Equal(unknown))
+	})
 
 	It("keeps only the new start's sessions after a stop and start that it missed", func() {
 		d.open(1)
