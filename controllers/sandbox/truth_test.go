@@ -146,6 +146,7 @@ var _ = onEachDialect("Status", func(version string) {
 		name := sandbox.Status.RemoteName
 		must(sim.OpenSession(name))
 		Expect(sim.Flood(name, 2500)).To(Succeed())
+		w.Clock.Step(time.Second)
 		second := must(sim.OpenSession(name))
 		Eventually(w.Live(sandbox)).Should(HaveSessions(2))
 
