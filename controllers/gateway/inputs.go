@@ -2,10 +2,8 @@ package gateway
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
@@ -53,14 +51,7 @@ func (p *pass) inputs(ctx context.Context) (workload.Inputs, error) {
 
 // secret returns the data of a Secret beside the Gateway. Its only obstacle is SecretNotFound.
 func (p *pass) secret(ctx context.Context, ref v1alpha1.LocalReference, field string) (map[string][]byte, error) {
-	secret, err := p.Refs.Secret(ctx, types.NamespacedName{Namespace: p.key.Namespace, Name: ref.Name})
-	if apierrors.IsNotFound(err) {
-		return nil, loop.Waiting(v1alpha1.ReasonSecretNotFound, "Secret %q does not exist; create it, or correct %s", ref.Name, field)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("reading Secret %q: %w", ref.Name, err)
-	}
-	return secret.Data, nil
+	return p.Refs.NamedSecret(ctx, types.NamespacedName{Namespace: p.key.Namespace, Name: ref.Name}, field)
 }
 
 // secretNames lists the Secrets whose changes concern a Gateway.

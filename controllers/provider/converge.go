@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
@@ -25,7 +24,8 @@ func (p *pass) converge(ctx context.Context) (err error) {
 	if p.remote, linkErr = p.Pool.For(p.provider.GatewayName(), p.gateway, connection.ForWork); errors.Is(linkErr, connection.ErrUndecided) {
 		return linkErr
 	}
-	if err := p.register(ctx, linkErr == nil); err != nil {
+	registration := ownership.Registration{Child: p.provider, Gateway: p.gateway, Connected: linkErr == nil, RecordedID: p.provider.Status.ID}
+	if err := registration.Save(ctx, p.store, p.Live); err != nil {
 		return err
 	}
 	if linkErr != nil {
@@ -35,22 +35,6 @@ func (p *pass) converge(ctx context.Context) (err error) {
 		return err
 	}
 	return p.storeKeys(ctx)
-}
-
-// register sets the owner and the finalizer in one write. A Provider that cannot have been created yet gets no finalizer.
-func (p *pass) register(ctx context.Context, connected bool) (err error) {
-	owners := p.provider.OwnerReferences
-	if p.gateway != nil {
-		if owners, err = ownership.References(ctx, p.Live, p.provider, p.gateway); err != nil {
-			return err
-		}
-	}
-	return p.store.EditMetadata(ctx, p.provider, func() {
-		p.provider.OwnerReferences = owners
-		if connected && p.gateway.DeletionTimestamp == nil || p.provider.Status.ID != "" {
-			controllerutil.AddFinalizer(p.provider, v1alpha1.Finalizer)
-		}
-	})
 }
 
 // observe reads the real provider. If another has its name, the result is a Conflict.

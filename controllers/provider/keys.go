@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
@@ -22,11 +21,9 @@ import (
 func (p *pass) checkedKeys(ctx context.Context) (openshell.Credentials, *openshell.Profile, error) {
 	spec := &p.provider.Spec
 	name := spec.CredentialsSecretRef.Name
-	secret, err := p.Refs.Secret(ctx, types.NamespacedName{Namespace: p.key.Namespace, Name: name})
-	if apierrors.IsNotFound(err) {
-		return nil, nil, loop.Waiting(v1alpha1.ReasonSecretNotFound, "Secret %q does not exist; create it, or correct spec.credentialsSecretRef", name)
-	} else if err != nil {
-		return nil, nil, fmt.Errorf("reading Secret %q: %w", name, err)
+	data, err := p.Refs.NamedSecret(ctx, types.NamespacedName{Namespace: p.key.Namespace, Name: name}, "spec.credentialsSecretRef")
+	if err != nil {
+		return nil, nil, err
 	}
 	profile, err := p.remote.GetProfile(ctx, spec.Type)
 	if errors.Is(err, openshell.ErrNotFound) {
@@ -37,7 +34,7 @@ func (p *pass) checkedKeys(ctx context.Context) (openshell.Credentials, *openshe
 	}
 
 	keys := openshell.Credentials{}
-	for key, value := range secret.Data {
+	for key, value := range data {
 		keys[key] = string(value)
 	}
 	if keys, err = keys.Clean(); err == nil {

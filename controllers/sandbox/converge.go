@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
@@ -20,7 +18,8 @@ func (p *pass) converge(ctx context.Context) (err error) {
 	if errors.Is(linkErr, connection.ErrUndecided) {
 		return linkErr
 	}
-	if err := p.register(ctx, linkErr == nil); err != nil {
+	registration := ownership.Registration{Child: p.sandbox, Gateway: p.gateway, Connected: linkErr == nil, RecordedID: p.sandbox.Status.ID}
+	if err := registration.Save(ctx, p.store, p.Live); err != nil {
 		return err
 	}
 	if linkErr != nil {
@@ -41,23 +40,6 @@ func (p *pass) connect(purpose connection.Purpose) (err error) {
 		p.memory.unfollow()
 	}
 	return err
-}
-
-// register sets the owner and the finalizer in one write. A Sandbox that cannot have been created yet has nothing
-// to clean up, so it gets no finalizer and can be deleted at once.
-func (p *pass) register(ctx context.Context, connected bool) (err error) {
-	owners := p.sandbox.OwnerReferences
-	if p.gateway != nil {
-		if owners, err = ownership.References(ctx, p.Live, p.sandbox, p.gateway); err != nil {
-			return err
-		}
-	}
-	return p.store.EditMetadata(ctx, p.sandbox, func() {
-		p.sandbox.OwnerReferences = owners
-		if connected && p.gateway.DeletionTimestamp == nil || p.sandbox.Status.ID != "" {
-			controllerutil.AddFinalizer(p.sandbox, v1alpha1.Finalizer)
-		}
-	})
 }
 
 // act takes the one step that brings the real sandbox closer to the spec.

@@ -3,12 +3,17 @@ package refs
 
 import (
 	"context"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
 )
 
 // +kubebuilder:rbac:groups="",resources=secrets;configmaps,verbs=get;list;watch
@@ -28,6 +33,18 @@ func NewReader(cache, live client.Reader) *Reader {
 // Secret returns a Secret.
 func (r *Reader) Secret(ctx context.Context, key types.NamespacedName) (*corev1.Secret, error) {
 	return read(ctx, r, key, "Secret", &corev1.Secret{})
+}
+
+// NamedSecret returns the data of the Secret that a field of a spec names. Its only obstacle is SecretNotFound.
+func (r *Reader) NamedSecret(ctx context.Context, key types.NamespacedName, field string) (map[string][]byte, error) {
+	secret, err := r.Secret(ctx, key)
+	if apierrors.IsNotFound(err) {
+		return nil, loop.Waiting(v1alpha1.ReasonSecretNotFound, "Secret %q does not exist; create it, or correct %s", key.Name, field)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading Secret %q: %w", key.Name, err)
+	}
+	return secret.Data, nil
 }
 
 // ConfigMap returns a ConfigMap.
