@@ -82,6 +82,7 @@ func (c *Cluster) NewIdleWorld() *World {
 	for _, namespace := range []string{w.Namespace, w.OtherNamespace} {
 		w.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})
 	}
+	ginkgo.DeferCleanup(w.explainFailure)
 	w.Operator = w.NewOperator()
 	return w
 }
