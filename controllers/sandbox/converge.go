@@ -36,7 +36,9 @@ func (p *pass) converge(ctx context.Context) (err error) {
 }
 
 func (p *pass) connect(purpose connection.Purpose) (err error) {
-	if p.remote, err = p.Pool.For(p.sandbox.GatewayName(), p.gateway, purpose); err != nil {
+	p.remote, err = p.Pool.For(p.sandbox.GatewayName(), p.gateway, purpose)
+	// Every edit to the Gateway leaves the link undecided for a moment. The watch, and a notice on its way, outlast that.
+	if err != nil && !errors.Is(err, connection.ErrUndecided) {
 		p.memory.unfollow()
 	}
 	return err

@@ -40,6 +40,7 @@ func (p *pass) drain(reason v1alpha1.Disruption) error {
 	case drain.Wait:
 		p.alarm.By(next)
 		if p.running() {
+			p.warnAgain(record, timeout)
 			p.alarm.By(p.memory.follower.Verify())
 		}
 	}

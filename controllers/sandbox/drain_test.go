@@ -167,6 +167,60 @@ var _ = onEachDialect("Draining", func(string) {
 		expectFullWait(record)
 	})
 
+	// later lets the pause between two tries pass.
+	later := func(output func() string) func() string {
+		return func() string {
+			w.Clock.Step(100 * time.Millisecond)
+			return output()
+		}
+	}
+
+	It("tries a failed notice again, with the same deadline and no further Event", func() {
+		shell := w.Shell(sim, sandbox)
+		sim.FailExecs(simulator.ErrInternal)
+		w.Delete(sandbox)
+		record := w.AwaitDeadline(sandbox)
+		Eventually(func() int { w.Clock.Step(100 * time.Millisecond); return calls("ExecSandbox")() }).Should(BeNumerically(">=", 6))
+
+		sim.FailExecs(nil)
+		Eventually(later(shell.Output)).Should(ContainSubstring("Sessions end at %s", record.Deadline.UTC().Format(time.DateTime)))
+		record.Notice = v1alpha1.NoticeSent
+		Eventually(w.Live(sandbox)).Should(HaveField("Status.Drain", HaveValue(Equal(record))))
+		Eventually(w.Events(sandbox)).Should(HaveExactElements(HavePrefix("Draining: ")))
+	})
+
+	It("keeps its watch, and a notice on its way, while the Gateway is edited", func() {
+		shell := w.Shell(sim, sandbox)
+		sim.ResetCalls()
+		releaseNotice := sim.Block("ExecSandbox")
+		w.Delete(sandbox)
+		Eventually(calls("ExecSandbox")).Should(Equal(1))
+
+		releaseGateway := sim.Block("GetWorkspace")
+		w.Edit(gateway, func() { gateway.Spec.Drain.MaxTimeout = timeout(2 * time.Hour) })
+		Consistently(func() int { return sim.Watches(name) }).Should(Equal(1))
+		releaseGateway()
+		releaseNotice()
+
+		Expect(w.AwaitDeadline(sandbox).Notice).To(Equal(v1alpha1.NoticeSent))
+		Eventually(shell.Output).Should(ContainSubstring("This sandbox is being deleted"))
+		Expect(calls("WatchSandbox")()).To(BeZero())
+	})
+
+	It("tries again to call a drain off", func() {
+		shell := w.Shell(sim, sandbox)
+		w.Edit(sandbox, func() { sandbox.Spec.State = v1alpha1.StateStopped })
+		w.AwaitDeadline(sandbox)
+		sim.FailExecs(simulator.ErrInternal)
+		w.Edit(sandbox, func() { sandbox.Spec.State = v1alpha1.StateRunning })
+		Eventually(w.Live(sandbox)).Should(HaveUnknownSessions())
+
+		sim.FailExecs(nil)
+		Eventually(later(shell.Output)).Should(ContainSubstring("The drain is called off"))
+		w.Clock.Step(time.Hour)
+		Consistently(func() int { return strings.Count(shell.Output(), "called off") }).Should(Equal(1))
+	})
+
 	It("follows an edit to the timeout, and tells the terminal", func() {
 		shell := w.Shell(sim, sandbox)
 		w.Delete(sandbox)

@@ -98,11 +98,11 @@ func (p *pass) leave(ctx context.Context, exemption *ownership.Exemption) error 
 		if err := p.endDrain(ctx); err != nil {
 			return err
 		}
-		if p.memory.notice.Running() {
+		if p.memory.courier.Running() {
 			return loop.Waiting(v1alpha1.ReasonDeleting, "telling the terminals that the sandbox stays")
 		}
 	}
-	if p.memory.notice.Running() {
+	if p.memory.courier.Running() {
 		return connection.ErrUndecided
 	}
 	if err := p.release(ctx); err != nil {

@@ -21,8 +21,8 @@ type memory struct {
 	followed string
 	seenAt   time.Time
 
-	notice loop.Errand[notice]
-	stop   loop.Errand[error]
+	courier courier
+	stop    loop.Errand[error]
 
 	// drain is the record as the last pass left it, so that a refused status write does not repeat a notice.
 	drain      *v1alpha1.DrainStatus

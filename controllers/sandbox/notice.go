@@ -16,14 +16,14 @@ import (
 // notice is one attempt to warn a sandbox's terminals.
 type notice struct {
 	reason          v1alpha1.Disruption
-	reminder        bool
+	reminder, again bool
 	start, deadline time.Time
 	message         string
 	result          v1alpha1.NoticeResult
 	failure         error
 }
 
-// warn writes the notice off the worker. The grace period starts when the exec has its turn, not when it is queued.
+// warn starts the grace period, or tells of it again.
 func (p *pass) warn(record *v1alpha1.DrainStatus, step drain.Step, timeout time.Duration) {
 	attempt := notice{reason: record.Reason, reminder: step == drain.Remind, result: v1alpha1.NoticeDisabled}
 	if record.StartTime != nil {
@@ -35,9 +35,20 @@ func (p *pass) warn(record *v1alpha1.DrainStatus, step drain.Step, timeout time.
 		p.alarm.By(p.now)
 		return
 	}
+	p.announce(attempt, timeout)
+}
 
+// warnAgain repeats a notice that failed. The deadline stays, as a failed notice never holds a drain back.
+func (p *pass) warnAgain(record *v1alpha1.DrainStatus, timeout time.Duration) {
+	if record.Notice == v1alpha1.NoticeFailed && p.hooked() && p.courierRested() {
+		p.announce(notice{reason: record.Reason, start: record.StartTime.Time, again: true}, timeout)
+	}
+}
+
+// announce writes the notice off the worker. The grace period starts when the exec has its turn, not when it is queued.
+func (p *pass) announce(attempt notice, timeout time.Duration) {
 	follower, now, gateway := p.memory.follower, p.Clock, p.gateway.Name
-	p.memory.notice.Start(p.lifetime, p.wake(), func(context.Context) notice {
+	p.memory.courier.Start(p.lifetime, p.wake(), func(context.Context) notice {
 		attempt.result = v1alpha1.NoticeSent
 		attempt.failure = follower.Run(func() session.Script {
 			attempt.word(now, gateway, timeout)
@@ -61,7 +72,11 @@ func (n *notice) word(c clock.PassiveClock, gateway string, timeout time.Duratio
 
 // collectNotice records an attempt that has ended. One that never had its turn was no attempt.
 func (p *pass) collectNotice(record *v1alpha1.DrainStatus) {
-	if attempt, ended := p.memory.notice.Collect(); ended && attempt.message != "" && sameAct(attempt.reason, record.Reason) {
+	switch attempt := p.memory.courier.collect(p.now); {
+	case attempt.message == "" || !sameAct(attempt.reason, record.Reason):
+	case attempt.again:
+		record.Notice = attempt.result
+	default:
 		p.recordNotice(record, attempt)
 	}
 }
@@ -86,7 +101,11 @@ func (p *pass) hooked() bool {
 func (p *pass) endDrain(ctx context.Context) error {
 	status := &p.sandbox.Status
 	record := status.Drain
-	if record == nil || p.memory.notice.Running() || p.actual == nil && drainedForRecreation(status) {
+	if record == nil {
+		p.retract()
+		return nil
+	}
+	if p.memory.courier.Running() || p.actual == nil && drainedForRecreation(status) {
 		return nil
 	}
 	p.collectNotice(record)
@@ -102,11 +121,25 @@ func (p *pass) endDrain(ctx context.Context) error {
 		script = drain.CallOff
 		p.store.Tell(p.sandbox, v1alpha1.EventDrainCalledOff, string(record.Reason)+" is no longer wanted, so its drain is called off")
 	}
-	if record.StartTime != nil && p.running() && p.hooked() {
-		follower := p.memory.follower
-		p.memory.notice.Start(p.lifetime, p.wake(), func(context.Context) notice { return notice{failure: follower.Run(script)} })
+	if record.StartTime != nil {
+		p.memory.courier.owe(script)
+		p.retract()
 	}
 	return nil
+}
+
+// retract takes back the notice of a drain that has ended, and tries again if that fails.
+func (p *pass) retract() {
+	courier, follower := &p.memory.courier, p.memory.follower
+	courier.collect(p.now)
+	script := courier.retraction
+	switch {
+	case script == nil:
+	case !p.running() || !p.hooked() || courier.failures >= maxRetractions:
+		courier.owe(nil)
+	case p.courierRested():
+		courier.Start(p.lifetime, p.wake(), func(context.Context) notice { return notice{failure: follower.Run(script)} })
+	}
 }
 
 // dropDrain saves the drop at once if users are about to rely on it. After a crash, the old deadline would cut them
