@@ -63,7 +63,10 @@ func (p *pass) summarizeActual() {
 	} else {
 		obstacle := p.ailment()
 		p.report.Set(v1alpha1.ConditionReady, metav1.ConditionFalse, obstacle.Reason, obstacle.Message)
-		p.report.Block(obstacle)
+		// Nobody has to mend a sandbox that is going.
+		if p.sandbox.DeletionTimestamp == nil {
+			p.report.Block(obstacle)
+		}
 	}
 	p.reportUpdates()
 }
