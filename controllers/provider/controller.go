@@ -29,8 +29,6 @@ const (
 	retryInterval = 2 * time.Second
 	// recheckInterval is how long a change by hand can go unseen. A gateway has no watch on providers.
 	recheckInterval = time.Minute
-	// unsureFor is how long after its failure a create may still take effect.
-	unsureFor = 15 * time.Second
 )
 
 // Reconciler reconciles Providers.
@@ -45,7 +43,7 @@ type Reconciler struct {
 	store    *loop.Store
 	waker    *loop.Waker
 	bulkhead *loop.Bulkhead
-	memories memories
+	memories loop.Memories[memory]
 }
 
 // pass is one reconcile of one Provider.
@@ -90,7 +88,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 
 	stored := p.provider.DeepCopy()
-	if p.memory = r.memories.of(p.provider); p.memory.stored != nil {
+	if p.memory = r.memories.Of(p.provider); p.memory.stored != nil {
 		p.memory.stored.DeepCopyInto(&p.provider.Status.StoredKeys)
 	}
 	step := p.converge
@@ -130,6 +128,6 @@ func (p *pass) explain(err error) error {
 }
 
 func (r *Reconciler) forget(key types.NamespacedName) {
-	r.memories.forget(key)
+	r.memories.Forget(key)
 	r.waker.Set(key, loop.Alarm{})
 }

@@ -105,10 +105,8 @@ func (p *pass) create(ctx context.Context, keys openshell.Credentials) error {
 		Name: ownership.ProviderName(p.provider), Type: p.provider.Spec.Type,
 		Labels: p.claim.Labels(), Annotations: p.claim.Annotations(), Credentials: keys,
 	})
-	if errors.Is(err, openshell.ErrUnreachable) {
-		p.memory.unsureUntil = p.Clock.Now().Add(unsureFor)
-	}
 	if err != nil {
+		p.memory.doubt.Note(err, p.Clock.Now())
 		return err
 	}
 	if p.provider.Status.ID != "" {

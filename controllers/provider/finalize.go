@@ -32,9 +32,9 @@ func (p *pass) finalize(ctx context.Context) (err error) {
 		return ownership.AwaitGateway("ospr", p.provider, obstacle)
 	case err != nil:
 		return err
-	case p.actual == nil && p.now.Before(p.memory.unsureUntil):
+	case p.actual == nil && p.memory.doubt.Lasts(p.now):
 		p.alarm.By(p.now.Add(retryInterval))
-		return loop.Waiting(v1alpha1.ReasonDeleting, "a create that got no answer may still take effect")
+		return p.memory.doubt.Obstacle()
 	case p.actual == nil:
 		return p.release(ctx)
 	case p.provider.Spec.Suspend:

@@ -49,7 +49,7 @@ type Reconciler struct {
 	bulkhead *loop.Bulkhead
 	hub      session.Hub
 	surveys  *surveys
-	memories memories
+	memories loop.Memories[memory]
 }
 
 // pass is one reconcile of one Sandbox.
@@ -95,7 +95,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return loop.Result(nil)
 	}
 
-	p.stored, p.memory = p.sandbox.DeepCopy(), r.memories.of(p.sandbox)
+	p.stored, p.memory = p.sandbox.DeepCopy(), r.memories.Of(p.sandbox)
 	p.memory.restoreDrain(p.sandbox)
 	p.memory.restoreSetup(p.sandbox)
 	if terminating {
@@ -159,7 +159,7 @@ func (p *pass) gatewayKey() types.NamespacedName {
 }
 
 func (r *Reconciler) forget(key types.NamespacedName) {
-	r.memories.forget(key)
+	r.memories.Forget(key)
 	r.surveys.withdraw(key)
 	r.waker.Set(key, loop.Alarm{})
 }

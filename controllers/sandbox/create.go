@@ -4,15 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 )
-
-// unsureFor is how long after its failure a create may still take effect.
-const unsureFor = 15 * time.Second
 
 // create makes the real sandbox, if one is wanted.
 func (p *pass) create(ctx context.Context) error {
@@ -33,10 +29,8 @@ func (p *pass) create(ctx context.Context) error {
 	switch {
 	case errors.Is(err, openshell.ErrAlreadyExists):
 		return p.nameTaken(ctx)
-	case errors.Is(err, openshell.ErrUnreachable):
-		p.memory.unsureUntil = p.Clock.Now().Add(unsureFor)
-		return err
 	case err != nil:
+		p.memory.doubt.Note(err, p.Clock.Now())
 		return err
 	}
 	p.own(created)

@@ -41,9 +41,9 @@ func (p *pass) finalize(ctx context.Context) (err error) {
 		return err
 	case p.actual != nil && p.sandbox.Spec.Suspend:
 		return p.standBy(ctx, loop.Waiting(v1alpha1.ReasonSuspended, "deletion waits until spec.suspend is removed"))
-	case p.actual == nil && p.now.Before(p.memory.unsureUntil):
+	case p.actual == nil && p.memory.doubt.Lasts(p.now):
 		p.alarm.By(p.now.Add(confirmInterval))
-		return loop.Waiting(v1alpha1.ReasonDeleting, "a create that got no answer may still take effect")
+		return p.memory.doubt.Obstacle()
 	case p.actual == nil:
 		return p.release(ctx)
 	}

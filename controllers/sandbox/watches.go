@@ -23,6 +23,7 @@ const (
 // SetupWithManager adds the controller to a manager. Its watches on gateways last as long as ctx.
 func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) error {
 	r.lifetime, r.hub.Clock = ctx, r.Clock
+	r.memories.OnForget = (*memory).unfollow
 	r.store = loop.NewStore(r.Client, mgr.GetEventRecorder("openshell-operator"))
 	r.waker = loop.NewWaker(r.Clock)
 	r.bulkhead = loop.NewBulkhead(workersPerGateway, r.waker.Wake)

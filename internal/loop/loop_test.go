@@ -6,6 +6,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/openshell-operator/openshell-operator/internal/loop"
@@ -46,4 +47,21 @@ var _ = It("keeps a gateway's text from steering a terminal or overflowing an Ev
 	long := loop.Printable(strings.Repeat("é", 5000))
 	Expect(len(long)).To(BeNumerically("<=", 1024))
 	Expect(utf8.ValidString(long)).To(BeTrue())
+})
+
+var _ = Describe("Memories", func() {
+	It("lasts as long as its resource, and not as long as the name", func() {
+		var forgotten []string
+		memories := loop.Memories[string]{OnForget: func(memory *string) { forgotten = append(forgotten, *memory) }}
+		of := func(uid types.UID) *string {
+			return memories.Of(&metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Name: "dev", UID: uid}})
+		}
+		*of("1") = "first"
+		Expect(*of("1")).To(Equal("first"))
+		Expect(*of("2")).To(BeEmpty())
+		*of("2") = "second"
+		memories.Forget(types.NamespacedName{Name: "dev"})
+		Expect(*of("2")).To(BeEmpty())
+		Expect(forgotten).To(Equal([]string{"first", "second"}))
+	})
 })
