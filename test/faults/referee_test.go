@@ -1,6 +1,8 @@
 package faults_test
 
 import (
+	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -170,7 +172,8 @@ func (g *site) judgeCut(call simulator.Call, proceed func() error, excuses ...ac
 	d, now := g.docket(call.Sandbox), g.stage.Clock.Now()
 	remote, _ := g.Sandbox(call.Sandbox)
 	connected := d.open()
-	if err := proceed(); err != nil {
+	// A stop waits for the pod to end, and goes on when its caller crashes meanwhile.
+	if err := proceed(); err != nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
 	if g.effects[call.Method]++; call.Method == "DeleteSandbox" {
