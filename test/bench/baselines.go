@@ -66,6 +66,7 @@ func (b *bench) runAgentSandbox(ctx context.Context, c *cluster, times *[]time.D
 	if err := c.fakeKubelet(ctx); err != nil {
 		return err
 	}
+	pause(ctx, crdInfancy)
 	return timed("Agent Sandbox", times, func() error {
 		return c.apply(ctx, b.size, func(name string) error { return c.client.Create(ctx, newPeer(name)) })
 	})

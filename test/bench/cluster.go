@@ -21,7 +21,11 @@ import (
 	"github.com/openshell-operator/openshell-operator/test/controlplane"
 )
 
-const namespace = metav1.NamespaceDefault
+const (
+	namespace = metav1.NamespaceDefault
+	// crdInfancy is how long the API server adds 2 seconds to each create of a new kind. No timing may start within it.
+	crdInfancy = 5 * time.Second
+)
 
 // cluster is a control plane, and a watch on its Sandboxes.
 type cluster struct {
@@ -58,6 +62,7 @@ func onFreshCluster(ctx context.Context, use func(*cluster) error) (err error) {
 	if err := watch(ctx, c, &v1alpha1.Sandbox{}, c.see); err != nil {
 		return err
 	}
+	pause(ctx, crdInfancy)
 	return use(c)
 }
 

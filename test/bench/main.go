@@ -33,7 +33,7 @@ func main() {
 	b := &bench{results: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	flag.IntVar(&b.size, "size", 1000, "Sandboxes in most measures.")
 	flag.IntVar(&b.largeSize, "large-size", 10000, "Sandboxes in the large run. 0 skips it.")
-	flag.IntVar(&b.rounds, "rounds", 3, "Rounds of the race with the baselines, whose medians count.")
+	flag.IntVar(&b.rounds, "rounds", 5, "Rounds of the race with the baselines, whose medians count.")
 	flag.DurationVar(&b.grace, "grace", 30*time.Second, "Grace period of the Gateway that is deleted.")
 	flag.DurationVar(&b.idle, "idle", 65*time.Second, "How long to watch the idle operator.")
 	flag.StringVar(&b.manager, "manager", "bin/manager", "The operator's program.")
