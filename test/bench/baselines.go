@@ -66,7 +66,6 @@ func (b *bench) runAgentSandbox(ctx context.Context, c *cluster, times *[]time.D
 	if err := c.fakeKubelet(ctx); err != nil {
 		return err
 	}
-	pause(ctx, crdInfancy)
 	return timed("Agent Sandbox", times, func() error {
 		return c.apply(ctx, b.size, func(name string) error { return c.client.Create(ctx, newPeer(name)) })
 	})
@@ -84,7 +83,8 @@ func (b *bench) installAgentSandbox(ctx context.Context, c *cluster) error {
 	}
 	crd := filepath.Join(strings.TrimSpace(string(module)), "k8s/crds/agents.x-k8s.io_sandboxes.yaml")
 	if _, err = c.Run(ctx, "apply", "--server-side", "--filename", crd); err == nil {
-		_, err = c.Run(ctx, "wait", "--for=condition=Established", "--filename", crd)
+		// Not kubectl wait, which fails on a CRD that has no conditions yet.
+		pause(ctx, crdInfancy+time.Second)
 	}
 	return err
 }
