@@ -144,6 +144,20 @@ var _ = onEachDialect("Draining", func(string) {
 		w.AwaitGone(sandbox)
 	})
 
+	It("does not let a probe from before a stop vouch for the next run", func() {
+		setState := func(state v1alpha1.State) { w.Edit(sandbox, func() { sandbox.Spec.State = state }) }
+		setState(v1alpha1.StateStopped)
+		Eventually(w.Live(sandbox)).Should(HavePhase(v1alpha1.PhaseStopped))
+		setState(v1alpha1.StateRunning)
+		Eventually(w.Live(sandbox)).Should(And(HavePhase(v1alpha1.PhaseReady), HaveSessions(0)))
+
+		Expect(sim.StallLog(name)).To(Succeed())
+		sim.ResetCalls()
+		setState(v1alpha1.StateStopped)
+		Eventually(calls("ExecSandbox")).ShouldNot(BeZero())
+		Consistently(calls("StopSandbox")).Should(BeZero())
+	})
+
 	It("cannot be fooled by a program whose name is a close line", func() {
 		withoutSocketCount()
 		shell := w.Shell(sim, sandbox)

@@ -157,6 +157,9 @@ func (f *Follower) handle(event openshell.Event) {
 		f.tally.observe(event.Sandbox)
 		if event.Sandbox.Phase == openshell.PhaseReady {
 			f.trouble = nil
+		} else {
+			// The next run sends its log anew, and no earlier probe can vouch for that.
+			f.provenAt = time.Time{}
 		}
 		f.show()
 		f.wake()
