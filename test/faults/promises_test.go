@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -68,10 +69,12 @@ func (h *history) rest() {
 		_ = s.site.ResumeLog(s.remote) // there may be no such sandbox
 	}
 	var now snapshot
+	var gaps []string
+	// A spec shows only its first failure, and every history's journal should end with its own.
+	defer func() { h.note("the rest ends with these gaps: %q", gaps) }()
 	Eventually(func() []string {
 		now = h.snapshot()
-		gaps := h.gaps(now)
-		if len(gaps) > 0 {
+		if gaps = h.gaps(now); len(gaps) > 0 {
 			h.Clock.Step(stride)
 		}
 		return gaps
@@ -81,7 +84,12 @@ func (h *history) rest() {
 	// What was asked for has been done, unless it waits for a Gateway or a Provider, and licenses nothing more.
 	for _, s := range h.slots {
 		if live := now.sandboxes[s.sandbox.Name]; live != nil && isReady(live) {
-			s.site.amend(s.remote, func(d *docket) { clear(d.asked) })
+			remote, _ := s.site.Sandbox(s.remote)
+			// A stopped sandbox is not recreated until it should run.
+			deferred := remote.ID != "" && (remote.Spec.Image != live.Spec.Image || live.Annotations[v1alpha1.RecreateAnnotation] == remote.ID)
+			s.site.amend(s.remote, func(d *docket) {
+				maps.DeleteFunc(d.asked, func(asked act, _ time.Time) bool { return asked != recreation || !deferred })
+			})
 			s.mayStay = s.sandbox.Spec.DeletionPolicy == v1alpha1.DeletionRetain
 		}
 	}
@@ -107,7 +115,11 @@ func (h *history) gaps(now snapshot) (gaps []string) {
 		keys, err := t.site.ProviderKeys(ownership.ProviderName(t.provider))
 		switch {
 		case provider == nil:
-			want(err != nil || t.orphaned, t.provider, "has leaked")
+			// The gateway keeps a provider for as long as a sandbox that was left behind has it.
+			held := slices.ContainsFunc(t.site.Sandboxes(), func(remote openshell.Sandbox) bool {
+				return slices.Contains(remote.Spec.Providers, ownership.ProviderName(t.provider))
+			})
+			want(err != nil || t.orphaned || held, t.provider, "has leaked")
 		case gateway == nil:
 			want(waitsForGateway(provider), provider, "should wait for its Gateway")
 		default:
