@@ -158,6 +158,25 @@ var _ = onEachDialect("Draining", func(string) {
 		Consistently(calls("StopSandbox")).Should(BeZero())
 	})
 
+	It("forgets the sessions that a stop ended, when a new resource picks the sandbox up", func() {
+		withoutSocketCount()
+		w.Shell(sim, sandbox)
+		w.Annotate(sandbox, v1alpha1.SkipDrainAnnotation, "true")
+		w.Edit(sandbox, func() {
+			sandbox.Spec.State, sandbox.Spec.DeletionPolicy = v1alpha1.StateStopped, v1alpha1.DeletionRetain
+		})
+		Eventually(w.Live(sandbox)).Should(HavePhase(v1alpha1.PhaseStopped))
+		w.Delete(sandbox)
+		w.AwaitGone(sandbox)
+
+		release := sim.Block("WatchSandbox")
+		sandbox = w.NewSandbox("dev", gateway)
+		w.Create(sandbox)
+		Consistently(calls("StartSandbox")).Should(BeZero())
+		release()
+		Eventually(w.Live(sandbox)).Should(And(HavePhase(v1alpha1.PhaseReady), HaveSessions(0)))
+	})
+
 	It("cannot be fooled by a program whose name is a close line", func() {
 		withoutSocketCount()
 		shell := w.Shell(sim, sandbox)

@@ -62,7 +62,8 @@ func (p *pass) start(ctx context.Context) error {
 		return loop.Waiting(v1alpha1.ReasonStopping, "the sandbox is stopping, and will be started again")
 	}
 	_, _ = p.memory.stop.Collect() // the phase says more than the call did
-	if p.actual.Phase != openshell.PhaseStopped {
+	// A stop writes no close lines, so the count has to see the sandbox stopped before it runs again.
+	if p.actual.Phase != openshell.PhaseStopped || !p.reading.PendingUntil.IsZero() {
 		return nil
 	}
 	if err := p.dropDrain(ctx, true); err != nil {
