@@ -75,7 +75,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 
 	step := p.converge
 	if p.gateway.DeletionTimestamp != nil {
-		if !controllerutil.ContainsFinalizer(p.gateway, v1alpha1.Finalizer) {
+		if loop.Released(p.gateway) {
 			return loop.Result(nil)
 		}
 		step = p.finalize

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
@@ -74,8 +73,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	p := &pass{Reconciler: r, key: request.NamespacedName, provider: &v1alpha1.Provider{}, now: r.Clock.Now()}
 	defer r.bulkhead.Leave(p.key)
 	err := r.store.Get(ctx, p.key, p.provider)
-	terminating := p.provider.DeletionTimestamp != nil
-	if apierrors.IsNotFound(err) || err == nil && terminating && !controllerutil.ContainsFinalizer(p.provider, v1alpha1.Finalizer) {
+	if apierrors.IsNotFound(err) || err == nil && loop.Released(p.provider) {
 		r.forget(p.key)
 		return loop.Result(nil)
 	}
@@ -92,7 +90,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		p.memory.stored.DeepCopyInto(&p.provider.Status.StoredKeys)
 	}
 	step := p.converge
-	if terminating {
+	if p.provider.DeletionTimestamp != nil {
 		step = p.finalize
 	}
 	if err = p.listSandboxes(ctx); err == nil {

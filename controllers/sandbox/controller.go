@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
@@ -83,8 +82,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	p := &pass{Reconciler: r, key: request.NamespacedName, sandbox: &v1alpha1.Sandbox{}, now: r.Clock.Now()}
 	defer r.bulkhead.Leave(p.key)
 	err := r.store.Get(ctx, p.key, p.sandbox)
-	terminating := p.sandbox.DeletionTimestamp != nil
-	if apierrors.IsNotFound(err) || err == nil && terminating && !controllerutil.ContainsFinalizer(p.sandbox, v1alpha1.Finalizer) {
+	if apierrors.IsNotFound(err) || err == nil && loop.Released(p.sandbox) {
 		r.forget(p.key)
 		return loop.Result(nil)
 	}
@@ -98,7 +96,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	p.stored, p.memory = p.sandbox.DeepCopy(), r.memories.Of(p.sandbox)
 	p.memory.restoreDrain(p.sandbox)
 	p.memory.restoreSetup(p.sandbox)
-	if terminating {
+	if p.sandbox.DeletionTimestamp != nil {
 		err = p.finalize(ctx)
 	} else {
 		err = p.converge(ctx)

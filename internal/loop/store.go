@@ -142,6 +142,11 @@ func (s *Store) Release(ctx context.Context, object Resource) error {
 	return s.EditMetadata(ctx, object, func() { controllerutil.RemoveFinalizer(object, v1alpha1.Finalizer) })
 }
 
+// Released reports whether a resource is being deleted and no longer waits for us.
+func Released(object client.Object) bool {
+	return object.GetDeletionTimestamp() != nil && !controllerutil.ContainsFinalizer(object, v1alpha1.Finalizer)
+}
+
 // SaveStatus writes the status if it differs from that of before. A resource that has just stalled gets an Event.
 func (s *Store) SaveStatus(ctx context.Context, before, object Resource) error {
 	// Metadata is saved apart, so only the status can differ from here on.

@@ -13,11 +13,13 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 )
 
-// GatewayOf returns the Gateway that a child refers to, or nil if there is none.
+// GatewayOf returns the Gateway that a child refers to, or nil if there is none. One that we have released counts as
+// none, though another finalizer may keep it: nothing connects to it any more, and the collector may be waiting for
+// this very child.
 func GatewayOf(ctx context.Context, reader client.Reader, child Child) (*v1alpha1.Gateway, error) {
 	gateway := &v1alpha1.Gateway{}
 	err := reader.Get(ctx, types.NamespacedName{Namespace: child.GetNamespace(), Name: child.GatewayName()}, gateway)
-	if apierrors.IsNotFound(err) {
+	if apierrors.IsNotFound(err) || err == nil && loop.Released(gateway) {
 		return nil, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("reading the Gateway: %w", err)

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
 )
 
 // GatewayNews passes the changes to a Gateway that its children act on. Its counts change far more often.
@@ -15,6 +16,7 @@ func GatewayNews() predicate.Predicate {
 	return predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 		was, is := e.ObjectOld.(*v1alpha1.Gateway), e.ObjectNew.(*v1alpha1.Gateway)
 		return was.UID != is.UID || was.Generation != is.Generation || !maps.Equal(was.Annotations, is.Annotations) ||
-			!equality.Semantic.DeepEqual(was.Status.Rollout, is.Status.Rollout) || was.HasNoRuntime() != is.HasNoRuntime()
+			!equality.Semantic.DeepEqual(was.Status.Rollout, is.Status.Rollout) || was.HasNoRuntime() != is.HasNoRuntime() ||
+			loop.Released(was) != loop.Released(is)
 	}}
 }
