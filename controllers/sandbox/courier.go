@@ -7,8 +7,12 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/session"
 )
 
-// maxRetractions ends the tries in a sandbox that can run no exec at all. Those of a notice end with its drain.
-const maxRetractions = 8
+const (
+	// maxRetractions ends the tries in a sandbox that can run no exec at all. Those of a notice end with its drain.
+	maxRetractions = 8
+	// maxDoublings keeps the pause from overflowing in a long drain.
+	maxDoublings = 8
+)
 
 // courier carries one text at a time to a sandbox's terminals, and rests after each failure, longer each time.
 type courier struct {
@@ -24,7 +28,7 @@ func (c *courier) collect(now time.Time) notice {
 	attempt, ended := c.Collect()
 	switch {
 	case ended && attempt.failure != nil:
-		c.restUntil = now.Add(min(retryInterval<<min(c.failures, maxRetractions), recheckInterval))
+		c.restUntil = now.Add(min(retryInterval<<min(c.failures, maxDoublings), recheckInterval))
 		c.failures++
 	case ended:
 		c.owe(nil)

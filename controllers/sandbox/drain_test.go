@@ -13,6 +13,14 @@ import (
 	. "github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
+// afterRest lets the pause between two tries pass.
+func afterRest[T any](read func() T) func() T {
+	return func() T {
+		w.Clock.Step(100 * time.Millisecond)
+		return read()
+	}
+}
+
 var _ = onEachDialect("Draining", func(string) {
 	var sandbox *v1alpha1.Sandbox
 	var name string
@@ -200,23 +208,15 @@ var _ = onEachDialect("Draining", func(string) {
 		expectFullWait(record)
 	})
 
-	// later lets the pause between two tries pass.
-	later := func(output func() string) func() string {
-		return func() string {
-			w.Clock.Step(100 * time.Millisecond)
-			return output()
-		}
-	}
-
 	It("tries a failed notice again, with the same deadline and no further Event", func() {
 		shell := w.Shell(sim, sandbox)
 		sim.FailExecs(simulator.ErrInternal)
 		w.Delete(sandbox)
 		record := w.AwaitDeadline(sandbox)
-		Eventually(func() int { w.Clock.Step(100 * time.Millisecond); return calls("ExecSandbox")() }).Should(BeNumerically(">=", 6))
+		Eventually(afterRest(calls("ExecSandbox"))).Should(BeNumerically(">=", 6))
 
 		sim.FailExecs(nil)
-		Eventually(later(shell.Output)).Should(ContainSubstring("Sessions end at %s", record.Deadline.UTC().Format(time.DateTime)))
+		Eventually(afterRest(shell.Output)).Should(ContainSubstring("Sessions end at %s", record.Deadline.UTC().Format(time.DateTime)))
 		record.Notice = v1alpha1.NoticeSent
 		Eventually(w.Live(sandbox)).Should(HaveField("Status.Drain", HaveValue(Equal(record))))
 		Eventually(w.Events(sandbox)).Should(HaveExactElements(HavePrefix("Draining: ")))
@@ -249,7 +249,7 @@ var _ = onEachDialect("Draining", func(string) {
 		Eventually(w.Live(sandbox)).Should(HaveUnknownSessions())
 
 		sim.FailExecs(nil)
-		Eventually(later(shell.Output)).Should(ContainSubstring("The drain is called off"))
+		Eventually(afterRest(shell.Output)).Should(ContainSubstring("The drain is called off"))
 		w.Clock.Step(time.Hour)
 		Consistently(func() int { return strings.Count(shell.Output(), "called off") }).Should(Equal(1))
 	})

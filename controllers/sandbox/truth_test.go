@@ -55,12 +55,18 @@ var _ = onEachDialect("Status", func(version string) {
 		Expect(w.Run(w.Ctx, "-n", w.Namespace, "get", "osgw")).To(MatchRegexp(`NAME +VERSION +READY +SANDBOXES +SESSIONS +AGE\nmain +%s +True +1 +1 `, version))
 	})
 
-	It("asks nobody to mend a sandbox that is being deleted", func() {
+	stalledOnImage := func() *v1alpha1.Sandbox {
+		GinkgoHelper()
 		sim.BreakImage("example.com/typo:1")
 		sandbox := w.NewSandbox("dev", gateway)
 		sandbox.Spec.Image = "example.com/typo:1"
 		w.Create(sandbox)
 		Eventually(w.Live(sandbox)).Should(BeStalled(v1alpha1.ReasonImagePullFailed, "example.com/typo:1"))
+		return sandbox
+	}
+
+	It("asks nobody to mend a sandbox that is being deleted", func() {
+		sandbox := stalledOnImage()
 
 		w.Delete(sandbox)
 		Eventually(w.Live(sandbox)).Should(BeWaiting(v1alpha1.ReasonDeleting))
@@ -70,11 +76,7 @@ var _ = onEachDialect("Status", func(version string) {
 	})
 
 	It("shows a failed image pull, and clears when the image comes", func() {
-		sim.BreakImage("example.com/typo:1")
-		sandbox := w.NewSandbox("dev", gateway)
-		sandbox.Spec.Image = "example.com/typo:1"
-		w.Create(sandbox)
-		Eventually(w.Live(sandbox)).Should(BeStalled(v1alpha1.ReasonImagePullFailed, "example.com/typo:1"))
+		sandbox := stalledOnImage()
 		Expect(kstatus(sandbox)).To(Equal(status.FailedStatus))
 
 		By("restarting the operator")
