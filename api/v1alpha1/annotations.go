@@ -27,6 +27,10 @@ const (
 	IdentityEndpointAnnotation = Group + "/identity-endpoint"
 )
 
+// LastSandboxAnnotation holds namespace/name/id for a Sandbox with missingPolicy Report. A restore loses status, and
+// without it the Sandbox would look as if it had never had a sandbox.
+const LastSandboxAnnotation = Group + "/last-sandbox"
+
 // OrphanedAnnotation holds a Gateway's own UID once the operator has seen that its deletion orphans.
 const OrphanedAnnotation = Group + "/orphaned"
 

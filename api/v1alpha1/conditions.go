@@ -78,4 +78,10 @@ const (
 	EventAbandoned      = "Abandoned"
 	EventMayHaveLeaked  = "MayHaveLeaked"
 	EventGatewayRebuilt = "GatewayRebuilt"
+	EventPhaseChanged   = "PhaseChanged"
+	EventActFailed      = "ActFailed"
+	EventStopped        = "Stopped"
+	EventStarted        = "Started"
+	EventDeleted        = "Deleted"
+	EventUpdated        = "Updated"
 )

@@ -14,7 +14,8 @@ type GatewayDrain struct {
 	// +optional
 	Timeout *metav1.Duration `json:"timeout,omitempty"`
 
-	// maxTimeout caps every Sandbox's timeout while the gateway itself has to go or restart.
+	// maxTimeout caps every Sandbox's timeout while the gateway itself has to go or restart. It runs from the start of
+	// that act, but a late notice still gives the Gateway's own timeout.
 	// +kubebuilder:default="1h"
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:MaxLength=40
@@ -68,9 +69,13 @@ type DrainStatus struct {
 	// reason is the act that waits: Delete, Stop, Expire, Recreate, Restart, GatewayDelete or GatewayRollout.
 	Reason Disruption `json:"reason"`
 
-	// revision is the Gateway's status.rollout.revision, for a GatewayRollout.
+	// revision is the Gateway's status.rollout.revision, while this drain also serves a rollout.
 	// +optional
 	Revision string `json:"revision,omitempty"`
+
+	// checkTime is the Gateway's status.rollout.checkTime that this drain last answered.
+	// +optional
+	CheckTime *metav1.Time `json:"checkTime,omitempty"`
 
 	// startTime is the first attempt to warn. It is absent when there has been nobody to warn.
 	// +optional
@@ -125,4 +130,8 @@ type Rollout struct {
 	// startTime is when it began to wait.
 	// +optional
 	StartTime metav1.Time `json:"startTime,omitzero"`
+
+	// checkTime is set when the restart is next. Every Sandbox then has to show afresh that nobody is connected.
+	// +optional
+	CheckTime *metav1.Time `json:"checkTime,omitempty"`
 }

@@ -94,6 +94,10 @@ type GatewayStatus struct {
 	// +optional
 	RuntimeNamespace string `json:"runtimeNamespace,omitempty"`
 
+	// sentinelName is the PodTemplate, beside this Gateway, that tells the operator whether a deletion orphans. It never runs.
+	// +optional
+	SentinelName string `json:"sentinelName,omitempty"`
+
 	// providerProfiles are the ids of the profiles that this Gateway has imported.
 	// +listType=atomic
 	// +optional

@@ -43,6 +43,11 @@ func (g *Gateway) HasNoRuntime() bool {
 	return ready != nil && ready.Reason == ReasonNoRuntime
 }
 
+// Purged reports whether a managed Gateway carries the purge annotation with its own UID.
+func (g *Gateway) Purged() bool {
+	return g.Spec.Managed != nil && g.UID != "" && g.Annotations[PurgeAnnotation] == string(g.UID)
+}
+
 // ManagedGateway is a gateway that the operator runs, in a runtime namespace of its own.
 // An edit that needs a restart waits for a drain, and keeps keys and database.
 //

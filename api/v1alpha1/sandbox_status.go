@@ -66,5 +66,5 @@ type SandboxStatus struct {
 // DrainedFor reports whether this Sandbox has stopped holding a rollout of its Gateway.
 func (s *Sandbox) DrainedFor(rollout Rollout) bool {
 	drain := s.Status.Drain
-	return drain != nil && drain.Reason == DisruptionGatewayRollout && drain.Revision == rollout.Revision && drain.Complete
+	return drain != nil && drain.Complete && drain.Revision == rollout.Revision && (rollout.CheckTime == nil || rollout.CheckTime.Equal(drain.CheckTime))
 }

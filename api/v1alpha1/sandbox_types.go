@@ -127,7 +127,7 @@ type EnvVar struct {
 
 // Resources are requests and limits, as in a Pod.
 //
-// +kubebuilder:validation:XValidation:rule="!has(self.requests) || !has(self.limits) || self.requests.all(name, !(name in self.limits) || !isQuantity(string(self.requests[name])) || !isQuantity(string(self.limits[name])) || quantity(string(self.requests[name])).compareTo(quantity(string(self.limits[name]))) <= 0)",message="a request is above its limit; lower the request or raise the limit"
+// +kubebuilder:validation:XValidation:rule="!has(self.requests) || !has(self.limits) || ['cpu', 'memory', 'ephemeral-storage', 'nvidia.com/gpu'].all(n, !(n in self.requests) || !(n in self.limits) || type(self.requests[n]) != int && !isQuantity(self.requests[n]) || type(self.limits[n]) != int && !isQuantity(self.limits[n]) || (type(self.requests[n]) == int ? quantity('0').add(int(self.requests[n])) : quantity(self.requests[n])).compareTo(type(self.limits[n]) == int ? quantity('0').add(int(self.limits[n])) : quantity(self.limits[n])) <= 0)",message="a request is above its limit; lower the request or raise the limit"
 type Resources struct {
 	// requests are what the sandbox is guaranteed.
 	// +optional
@@ -144,17 +144,20 @@ const ResourceGPU corev1.ResourceName = "nvidia.com/gpu"
 // ResourceList maps a resource, such as cpu or memory, to a quantity.
 //
 // +kubebuilder:validation:MaxProperties=8
-// +kubebuilder:validation:XValidation:rule="!('nvidia.com/gpu' in self) || string(self['nvidia.com/gpu']).matches('^[0-9]{1,3}$')",message="nvidia.com/gpu must be a whole number, such as 1"
+// +kubebuilder:validation:XValidation:rule="!('nvidia.com/gpu' in self) || (type(self['nvidia.com/gpu']) == int ? self['nvidia.com/gpu'] < 1000 : self['nvidia.com/gpu'].matches('^[0-9]{1,3}$'))",message="nvidia.com/gpu must be a whole number, such as 1"
 type ResourceList map[corev1.ResourceName]Quantity
 
 // Quantity is a Kubernetes quantity, such as 2, "0.5", 500m or 1Gi.
 // ---
 // Unlike resource.Quantity it cannot fail to decode, and leaves the schema free to explain a mistake.
+// Before 1.34, Kubernetes prices a rule on it as if it could be megabytes long. So the rules avoid string(self) and long patterns.
 //
 // +kubebuilder:validation:XIntOrString
 // +kubebuilder:validation:Type=""
 // +kubebuilder:validation:MaxLength=32
-// +kubebuilder:validation:XValidation:rule="string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')",message="must be a quantity, such as 2, 500m or 1Gi"
+// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 : isQuantity(self)",message="must be a quantity, such as 2, 500m or 1Gi"
+// +kubebuilder:validation:XValidation:rule="type(self) == int || !self.matches('[-+nu]')",message="must be a quantity with no sign, such as 2, 500m or 1Gi"
+// +kubebuilder:validation:XValidation:rule="type(self) == int || !self.matches('[eE]...')",message="must be a quantity with an exponent under 100, such as 2, 500m or 1Gi"
 type Quantity string
 
 func (q Quantity) String() string { return string(q) }

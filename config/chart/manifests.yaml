@@ -90,8 +90,9 @@ spec:
                 properties:
                   maxTimeout:
                     default: 1h
-                    description: maxTimeout caps every Sandbox's timeout while the
-                      gateway itself has to go or restart.
+                    description: |-
+                      maxTimeout caps every Sandbox's timeout while the gateway itself has to go or restart. It runs from the start of
+                      that act, but a late notice still gives the Gateway's own timeout.
                     maxLength: 40
                     type: string
                     x-kubernetes-validations:
@@ -354,14 +355,21 @@ spec:
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: must be a quantity, such as 2, 500m or 1Gi
-                        rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                        rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                      - message: must be a quantity with no sign, such as 2, 500m
+                          or 1Gi
+                        rule: type(self) == int || !self.matches('[-+nu]')
+                      - message: must be a quantity with an exponent under 100, such
+                          as 2, 500m or 1Gi
+                        rule: type(self) == int || !self.matches('[eE]...')
                     description: quota limits the runtime namespace, as spec.hard
                       of a ResourceQuota does. The gateway's own pod and volume count.
                     maxProperties: 8
                     type: object
                     x-kubernetes-validations:
                     - message: nvidia.com/gpu must be a whole number, such as 1
-                      rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                      rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                        == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
                   resources:
                     description: resources of the gateway's container. The default
                       requests 50m of CPU and 128Mi of memory.
@@ -374,7 +382,13 @@ spec:
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be a quantity, such as 2, 500m or 1Gi
-                            rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                            rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                          - message: must be a quantity with no sign, such as 2, 500m
+                              or 1Gi
+                            rule: type(self) == int || !self.matches('[-+nu]')
+                          - message: must be a quantity with an exponent under 100,
+                              such as 2, 500m or 1Gi
+                            rule: type(self) == int || !self.matches('[eE]...')
                         description: limits are the most that it may use. Ask for
                           GPUs here, as nvidia.com/gpu.
                         maxProperties: 8
@@ -382,7 +396,8 @@ spec:
                         x-kubernetes-validations:
                         - message: nvidia.com/gpu must be a whole number, such as
                             1
-                          rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                          rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                            == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
                       requests:
                         additionalProperties:
                           description: Quantity is a Kubernetes quantity, such as
@@ -391,21 +406,32 @@ spec:
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be a quantity, such as 2, 500m or 1Gi
-                            rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                            rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                          - message: must be a quantity with no sign, such as 2, 500m
+                              or 1Gi
+                            rule: type(self) == int || !self.matches('[-+nu]')
+                          - message: must be a quantity with an exponent under 100,
+                              such as 2, 500m or 1Gi
+                            rule: type(self) == int || !self.matches('[eE]...')
                         description: requests are what the sandbox is guaranteed.
                         maxProperties: 8
                         type: object
                         x-kubernetes-validations:
                         - message: nvidia.com/gpu must be a whole number, such as
                             1
-                          rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                          rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                            == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
                     type: object
                     x-kubernetes-validations:
                     - message: a request is above its limit; lower the request or
                         raise the limit
-                      rule: '!has(self.requests) || !has(self.limits) || self.requests.all(name,
-                        !(name in self.limits) || !isQuantity(string(self.requests[name]))
-                        || !isQuantity(string(self.limits[name])) || quantity(string(self.requests[name])).compareTo(quantity(string(self.limits[name])))
+                      rule: '!has(self.requests) || !has(self.limits) || [''cpu'',
+                        ''memory'', ''ephemeral-storage'', ''nvidia.com/gpu''].all(n,
+                        !(n in self.requests) || !(n in self.limits) || type(self.requests[n])
+                        != int && !isQuantity(self.requests[n]) || type(self.limits[n])
+                        != int && !isQuantity(self.limits[n]) || (type(self.requests[n])
+                        == int ? quantity(''0'').add(int(self.requests[n])) : quantity(self.requests[n])).compareTo(type(self.limits[n])
+                        == int ? quantity(''0'').add(int(self.limits[n])) : quantity(self.limits[n]))
                         <= 0)'
                   storage:
                     description: storage sizes the gateway's volume and those of its
@@ -426,7 +452,13 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a quantity, such as 2, 500m or 1Gi
-                          rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                          rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                        - message: must be a quantity with no sign, such as 2, 500m
+                            or 1Gi
+                          rule: type(self) == int || !self.matches('[-+nu]')
+                        - message: must be a quantity with an exponent under 100,
+                            such as 2, 500m or 1Gi
+                          rule: type(self) == int || !self.matches('[eE]...')
                       size:
                         description: size of the gateway's volume. The default is
                           1Gi. It can grow if the class allows that, and never shrinks.
@@ -434,7 +466,13 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a quantity, such as 2, 500m or 1Gi
-                          rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                          rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                        - message: must be a quantity with no sign, such as 2, 500m
+                            or 1Gi
+                          rule: type(self) == int || !self.matches('[-+nu]')
+                        - message: must be a quantity with an exponent under 100,
+                            such as 2, 500m or 1Gi
+                          rule: type(self) == int || !self.matches('[eE]...')
                     type: object
                   telemetry:
                     description: telemetry lets OpenShell send its anonymous usage
@@ -623,6 +661,11 @@ spec:
                 description: rollout is present while a restart of the gateway waits
                   for sessions.
                 properties:
+                  checkTime:
+                    description: checkTime is set when the restart is next. Every
+                      Sandbox then has to show afresh that nobody is connected.
+                    format: date-time
+                    type: string
                   revision:
                     description: revision identifies the change that waits.
                     type: string
@@ -642,6 +685,10 @@ spec:
                   Gateway.
                 format: int32
                 type: integer
+              sentinelName:
+                description: sentinelName is the PodTemplate, beside this Gateway,
+                  that tells the operator whether a deletion orphans. It never runs.
+                type: string
               sessions:
                 description: sessions is the sum of their sessions. It is absent when
                   any of them is unknown.
@@ -1229,14 +1276,21 @@ spec:
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: must be a quantity, such as 2, 500m or 1Gi
-                        rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                        rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                      - message: must be a quantity with no sign, such as 2, 500m
+                          or 1Gi
+                        rule: type(self) == int || !self.matches('[-+nu]')
+                      - message: must be a quantity with an exponent under 100, such
+                          as 2, 500m or 1Gi
+                        rule: type(self) == int || !self.matches('[eE]...')
                     description: limits are the most that it may use. Ask for GPUs
                       here, as nvidia.com/gpu.
                     maxProperties: 8
                     type: object
                     x-kubernetes-validations:
                     - message: nvidia.com/gpu must be a whole number, such as 1
-                      rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                      rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                        == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
                   requests:
                     additionalProperties:
                       description: Quantity is a Kubernetes quantity, such as 2, "0.5",
@@ -1245,20 +1299,31 @@ spec:
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: must be a quantity, such as 2, 500m or 1Gi
-                        rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                        rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                      - message: must be a quantity with no sign, such as 2, 500m
+                          or 1Gi
+                        rule: type(self) == int || !self.matches('[-+nu]')
+                      - message: must be a quantity with an exponent under 100, such
+                          as 2, 500m or 1Gi
+                        rule: type(self) == int || !self.matches('[eE]...')
                     description: requests are what the sandbox is guaranteed.
                     maxProperties: 8
                     type: object
                     x-kubernetes-validations:
                     - message: nvidia.com/gpu must be a whole number, such as 1
-                      rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                      rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                        == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
                 type: object
                 x-kubernetes-validations:
                 - message: a request is above its limit; lower the request or raise
                     the limit
-                  rule: '!has(self.requests) || !has(self.limits) || self.requests.all(name,
-                    !(name in self.limits) || !isQuantity(string(self.requests[name]))
-                    || !isQuantity(string(self.limits[name])) || quantity(string(self.requests[name])).compareTo(quantity(string(self.limits[name])))
+                  rule: '!has(self.requests) || !has(self.limits) || [''cpu'', ''memory'',
+                    ''ephemeral-storage'', ''nvidia.com/gpu''].all(n, !(n in self.requests)
+                    || !(n in self.limits) || type(self.requests[n]) != int && !isQuantity(self.requests[n])
+                    || type(self.limits[n]) != int && !isQuantity(self.limits[n])
+                    || (type(self.requests[n]) == int ? quantity(''0'').add(int(self.requests[n]))
+                    : quantity(self.requests[n])).compareTo(type(self.limits[n]) ==
+                    int ? quantity(''0'').add(int(self.limits[n])) : quantity(self.limits[n]))
                     <= 0)'
               restartPolicy:
                 description: |-
@@ -1416,6 +1481,11 @@ spec:
               drain:
                 description: drain is present while an act waits for sessions.
                 properties:
+                  checkTime:
+                    description: checkTime is the Gateway's status.rollout.checkTime
+                      that this drain last answered.
+                    format: date-time
+                    type: string
                   complete:
                     description: complete is set when nothing holds the act back any
                       more.
@@ -1441,7 +1511,7 @@ spec:
                     type: boolean
                   revision:
                     description: revision is the Gateway's status.rollout.revision,
-                      for a GatewayRollout.
+                      while this drain also serves a rollout.
                     type: string
                   startTime:
                     description: startTime is the first attempt to warn. It is absent
@@ -1612,6 +1682,12 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - configmaps
+  verbs:
+  - create
+- apiGroups:
+  - ""
+  resources:
   - secrets
   verbs:
   - create
@@ -1690,20 +1766,21 @@ rules:
   - ""
   resources:
   - configmaps
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - podtemplates
   verbs:
   - create
   - delete
   - get
   - list
   - update
-  - watch
-- apiGroups:
-  - ""
-  resources:
-  - secrets
-  verbs:
-  - get
-  - list
   - watch
 - apiGroups:
   - events.k8s.io
@@ -1749,10 +1826,11 @@ metadata:
 rules:
 - apiGroups:
   - ""
+  resourceNames:
+  - kube-system
   resources:
   - namespaces
   verbs:
-  - create
   - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -2286,6 +2364,57 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
+  name: openshell-operator-managed
+spec:
+  failurePolicy: Fail
+  matchConditions:
+  - expression: request.userInfo.username.startsWith('system:serviceaccount:') &&
+      request.userInfo.username.endsWith(':openshell-operator')
+    name: the-operator
+  matchConstraints:
+    resourceRules:
+    - apiGroups:
+      - ""
+      - apps
+      - networking.k8s.io
+      - rbac.authorization.k8s.io
+      apiVersions:
+      - v1
+      operations:
+      - CREATE
+      - UPDATE
+      - DELETE
+      resources:
+      - clusterrolebindings
+      - configmaps
+      - namespaces
+      - networkpolicies
+      - persistentvolumeclaims
+      - pods
+      - resourcequotas
+      - rolebindings
+      - secrets
+      - serviceaccounts
+      - services
+      - statefulsets
+  validations:
+  - expression: variables.place.matches('-[0-9a-f]{10}$') && variables.prefixes.exists(prefix,
+      variables.place.startsWith(prefix)) || request.kind.kind in ['ConfigMap', 'Secret']
+      && variables.place == request.userInfo.username.split(':')[2] || request.kind.kind
+      == 'Secret' && request.name.endsWith('-openshell-client')
+    message: the operator may write this only in the runtime namespace of a Gateway
+      that it serves
+    reason: Forbidden
+  variables:
+  - expression: '[''openshell-'']'
+    name: prefixes
+  - expression: 'request.kind.kind in [''Namespace'', ''ClusterRoleBinding''] ? request.name
+      : request.namespace'
+    name: place
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
   name: openshell-sessions
 spec:
   failurePolicy: Ignore
@@ -2324,6 +2453,15 @@ spec:
       == ''true'' ? ''skip-drain is set, so there is no grace period.'' : ''Deletion
       waits until they close or the grace period ends.'''
     name: fate
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: openshell-operator-managed
+spec:
+  policyName: openshell-operator-managed
+  validationActions:
+  - Deny
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

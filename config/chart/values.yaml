@@ -19,7 +19,7 @@ crds:
   install: true
 
 admission:
-  # Has `kubectl delete` warn of live sessions.
+  # Has `kubectl delete` warn of live sessions, and keeps the operator's writes inside runtime namespaces.
   enabled: true
 
 metrics:

@@ -8,20 +8,21 @@ rules:
   - ""
   resources:
   - configmaps
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - podtemplates
   verbs:
   - create
   - delete
   - get
   - list
   - update
-  - watch
-- apiGroups:
-  - ""
-  resources:
-  - secrets
-  verbs:
-  - get
-  - list
   - watch
 - apiGroups:
   - events.k8s.io
@@ -67,10 +68,11 @@ metadata:
 rules:
 - apiGroups:
   - ""
+  resourceNames:
+  - kube-system
   resources:
   - namespaces
   verbs:
-  - create
   - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -266,6 +268,12 @@ metadata:
   name: openshell-operator
   namespace: openshell-operator-system
 rules:
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - create
 - apiGroups:
   - ""
   resources:

@@ -1,5 +1,5 @@
-// Package gateway reconciles Gateways: it runs the managed ones, connects to each, checks its identity, and takes its
-// children down first.
+// Package gateway reconciles Gateways: it connects to each, checks its identity, publishes that to its children, and
+// takes them down first. Package managed runs the gateways that are ours.
 package gateway
 
 import (
@@ -10,17 +10,17 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/clock"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/applier"
+	"github.com/openshell-operator/openshell-operator/internal/child"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
-	"github.com/openshell-operator/openshell-operator/internal/refs"
+	"github.com/openshell-operator/openshell-operator/internal/trail"
 )
 
 // +kubebuilder:rbac:groups=openshell-operator.dev,resources=gateways,verbs=get;list;watch;patch
@@ -28,86 +28,96 @@ import (
 
 // Reconciler reconciles Gateways.
 type Reconciler struct {
-	Client  client.Client
-	Live    client.Reader
-	Refs    *refs.Reader
-	Pool    *connection.Pool
-	Cluster *ownership.Cluster
-	Clock   clock.WithDelayedExecution
+	child.Dependencies
 	// ExternalOnly is for an operator that lacks the rights to run gateways.
 	ExternalOnly bool
 
-	store    *loop.Store
-	waker    *loop.Waker
-	pace     pace
-	keeper   connection.Keeper
-	sentinel ownership.Sentinel
-	appliers *applier.Set
+	recorder  events.EventRecorder
+	store     *loop.Store
+	waker     *loop.Waker
+	retries   loop.Retries
+	debouncer debouncer
+	backup    connection.CredentialBackup
+	sentinel  ownership.Sentinel
+	appliers  *applier.Set
 }
 
-// pass is one reconcile of one Gateway.
-type pass struct {
-	*Reconciler
-	key     types.NamespacedName
+// scope is what one pass is about. Steps change nothing in it but the Gateway's status and metadata.
+type scope struct {
 	gateway *v1alpha1.Gateway
-	now     time.Time
-	report  loop.Report
-	alarm   loop.Alarm
-
-	sandboxes []v1alpha1.Sandbox
-	providers []v1alpha1.Provider
-	runtime   *runtime // nil for an external gateway
-	link      connection.Link
-	released  bool
+	key     types.NamespacedName
+	children
+	trail trail.Trail
+	now   time.Time
 }
 
 // Reconcile implements reconcile.Reconciler.
 func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	p := &pass{Reconciler: r, key: request.NamespacedName, gateway: &v1alpha1.Gateway{}, now: r.Clock.Now()}
-	err := r.store.Get(ctx, p.key, p.gateway)
-	if apierrors.IsNotFound(err) {
-		return loop.Result(r.forget(ctx, p.key))
+	key, gateway := request.NamespacedName, &v1alpha1.Gateway{}
+	switch err := r.store.Get(ctx, key, gateway); {
+	case apierrors.IsNotFound(err):
+		return reconcile.Result{}, r.forget(ctx, key)
+	case err != nil || loop.Released(gateway):
+		return reconcile.Result{}, err
 	}
-	if err != nil {
-		return loop.Result(err)
+	err := r.store.RetryStatus(ctx, gateway)
+	if err == nil {
+		err = r.pass(ctx, scope{gateway: gateway, key: key, trail: r.trailOf(gateway), now: r.Clock.Now()})
 	}
-	before := p.gateway.DeepCopy()
-
-	step := p.converge
-	if p.gateway.DeletionTimestamp != nil {
-		if loop.Released(p.gateway) {
-			return loop.Result(nil)
-		}
-		step = p.finalize
-	}
-	if err = errors.Join(p.listChildren(ctx), p.observeRuntime(ctx)); err == nil {
-		err = step(ctx)
-	}
-	if p.released || loop.Raced(err) {
-		return loop.Result(err)
-	}
-
-	err = p.report.Absorb(connection.Explain(err))
-	p.summarize()
-	r.waker.Set(p.key, p.alarm)
-	return loop.Result(errors.Join(err, client.IgnoreNotFound(r.store.SaveStatus(ctx, before, p.gateway))))
+	return r.retries.Result(key, r.trailOf(gateway), err)
 }
 
-func (p *pass) converge(ctx context.Context) error {
-	if err := p.store.EditMetadata(ctx, p.gateway, func() { controllerutil.AddFinalizer(p.gateway, v1alpha1.Finalizer) }); err != nil {
+func (r *Reconciler) pass(ctx context.Context, s scope) (err error) {
+	if s.children, err = r.listChildren(ctx, s.key); err != nil {
 		return err
 	}
-	// A terminating namespace refuses the sentinel, and must not keep the Gateway from connecting for its teardown.
-	sentinelErr := p.sentinel.Ensure(ctx, p.gateway)
-	err := p.serve(ctx)
-	return cmp.Or(err, sentinelErr, p.syncProfiles(ctx))
+	stored, step := s.gateway.DeepCopy(), r.converge
+	if s.gateway.DeletionTimestamp != nil {
+		step = r.finalize
+	}
+	state, report, err := step(ctx, s)
+	if loop.Released(s.gateway) && err == nil || r.retries.Quiet(s.key, err) {
+		return err
+	}
+	// Children wait in silence until something is published, so a pass that ended early tells them why.
+	if _, pending := r.Pool.State(s.gateway); pending != nil && err != nil {
+		r.publish(s.gateway, connection.State{Err: err})
+	}
+
+	err = report.Block(connection.Explain(err))
+	report = summarize(s, state, report)
+	r.waker.WakeAt(s.key, report.NextPass(r.Clock.Now()))
+	return errors.Join(err, r.store.SaveStatus(ctx, stored, s.gateway))
+}
+
+func (r *Reconciler) converge(ctx context.Context, s scope) (state connection.State, report loop.Report, err error) {
+	if err := r.store.EditMetadata(ctx, s.gateway, func() { controllerutil.AddFinalizer(s.gateway, v1alpha1.Finalizer) }); err != nil {
+		return state, report, err
+	}
+	// A sentinel that is refused must not keep the Gateway from connecting.
+	sentinel, sentinelErr := r.sentinel.Ensure(ctx, s.gateway)
+	s.gateway.Status.SentinelName = cmp.Or(sentinel, s.gateway.Status.SentinelName)
+	if state, report, err = r.serve(ctx, s); state.Client == nil || state.Err != nil {
+		return state, report, cmp.Or(err, sentinelErr)
+	}
+	warnings, profilesErr := r.profiles(s, state).sync(ctx)
+	report.Merge(warnings)
+	return state, report, cmp.Or(err, sentinelErr, profilesErr)
+}
+
+func (r *Reconciler) trailOf(gateway *v1alpha1.Gateway) trail.Trail {
+	return trail.New(r.recorder, "Gateway", gateway, cmp.Or(gateway.Status.RuntimeNamespace, string(gateway.Spec.Workspace)))
+}
+
+func (r *Reconciler) onSaved(ctx context.Context, before, after loop.Resource) {
+	loop.RecordTransitions(ctx, r.trailOf(after.(*v1alpha1.Gateway)), before, after, before.(*v1alpha1.Gateway).Status.Identity == "")
 }
 
 // forget drops all that the operator holds for a Gateway that is gone.
 func (r *Reconciler) forget(ctx context.Context, key types.NamespacedName) error {
 	r.Pool.Drop(key)
 	r.appliers.Forget(key)
-	r.pace.count(key, 0)
-	r.waker.Set(key, loop.Alarm{})
-	return r.keeper.Forget(ctx, key)
+	r.debouncer.count(key, 0)
+	r.waker.WakeAt(key, time.Time{})
+	return r.backup.Forget(ctx, key)
 }

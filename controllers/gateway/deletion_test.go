@@ -1,11 +1,13 @@
 package gateway_test
 
 import (
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -55,7 +57,7 @@ var _ = EachDialect("Deleting an external Gateway", func(version string) {
 	expectNothingOfOurs := func() {
 		GinkgoHelper()
 		key := client.ObjectKeyFromObject(gateway)
-		w.AwaitGone(gateway, &corev1.ConfigMap{ObjectMeta: w.Meta(ownership.SentinelName(key))},
+		w.AwaitGone(gateway, &corev1.PodTemplate{ObjectMeta: w.Meta(ownership.SentinelName(key))},
 			&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: controlplane.OperatorNamespace, Name: ownership.CredentialsCopyName(key)}})
 		Eventually(func() int { return sim.Watches(sandbox.Status.RemoteName) }).Should(BeZero())
 	}
@@ -111,6 +113,17 @@ var _ = EachDialect("Deleting an external Gateway", func(version string) {
 		w.AwaitGone(gateway)
 		Expect(sim.Sandboxes()).To(BeEmpty())
 		Expect(sim.Calls()).NotTo(ContainElement(HaveField("Method", "CreateSandbox")))
+	})
+
+	It("names a suspended Sandbox that holds it, with the way out", func() {
+		shell.Close()
+		w.Edit(sandbox, func() { sandbox.Spec.Suspend = true })
+		w.Delete(gateway)
+		Eventually(w.Live(gateway)).Should(BeStalled(v1alpha1.ReasonWaitingForChildren, `Sandbox "dev" has spec.suspend`))
+
+		_, command, _ := strings.Cut(meta.FindStatusCondition(gateway.Status.Conditions, v1alpha1.ConditionStalled).Message, "kubectl ")
+		Expect(w.Run(w.Ctx, strings.Fields(strings.ReplaceAll(command, "'", ""))...)).Error().NotTo(HaveOccurred())
+		w.AwaitGone(sandbox, gateway)
 	})
 
 	It("skips its sandboxes' drains on skip-drain", func() {

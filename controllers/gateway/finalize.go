@@ -1,13 +1,18 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/controllers/gateway/managed"
+	"github.com/openshell-operator/openshell-operator/internal/child"
+	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 )
@@ -16,83 +21,125 @@ import (
 
 // finalize deletes the Gateway's children and goes last. Their owner references do nothing while our finalizer
 // holds the Gateway.
-func (p *pass) finalize(ctx context.Context) error {
-	orphaned, err := p.sentinel.Orphaned(ctx, p.gateway)
+func (r *Reconciler) finalize(ctx context.Context, s scope) (state connection.State, report loop.Report, err error) {
+	orphaned, err := r.sentinel.Orphaned(ctx, s.gateway)
 	if err != nil {
-		return err
+		return state, report, err
 	}
-	children := p.childrenToAwait(orphaned)
-	if len(children) == 0 {
-		if err := p.tearDown(ctx, orphaned); err != nil {
-			return err
+	if awaited := s.goingWith(s.gateway, orphaned); len(awaited) > 0 {
+		// The children need the connection for their drains, so it comes first.
+		if state, report, err = r.serve(ctx, s); loop.Raced(err) {
+			return state, report, err
 		}
-		p.removeProfiles(ctx, orphaned)
-		return p.release(ctx, orphaned)
+		var waiting loop.Report
+		err = cmp.Or(waiting.Block(r.deleteChildren(ctx, s, state, awaited)), err)
+		waiting.Merge(report)
+		return state, waiting, err
 	}
 
-	// The children need the link for their drains, so it comes first.
-	if err := p.serve(ctx); err != nil {
-		return err
+	keep := orphaned || s.gateway.Spec.DeletionPolicy == v1alpha1.DeletionRetain || v1alpha1.Abandoned(s.gateway)
+	if s.gateway.Spec.Managed != nil {
+		state, err = r.tearDown(ctx, s, keep)
+	} else if !keep && !s.gateway.Spec.Suspend && len(s.gateway.Status.ProviderProfiles) > 0 {
+		// Profiles hold no key, so none holds up a deletion.
+		state, _, _ = r.serve(ctx, s)
+		r.profiles(s, state).removeAll(ctx)
 	}
-	if p.gateway.Spec.Suspend && !v1alpha1.Abandoned(p.gateway) {
-		return loop.Waiting(v1alpha1.ReasonSuspended, "deletion waits until spec.suspend is removed")
+	if err == nil {
+		err = r.release(ctx, s, orphaned)
 	}
-	if err := p.deleteAll(ctx, children); err != nil {
-		return err
-	}
-	if obstacle := p.link.Obstacle; p.link.Client == nil && obstacle.Reason != v1alpha1.ReasonNoRuntime {
-		return ownership.AwaitGateway("osgw", p.gateway, p.offerPurge(obstacle))
-	}
-	return loop.Waiting(v1alpha1.ReasonWaitingForChildren, "waiting for %s to go, such as %q",
-		loop.Count(len(children), "resource", "resources"), children[0].GetName())
+	return state, report, err
 }
 
-// deleteAll deletes side by side, because the last child's grace period cannot start before its turn has come.
-func (p *pass) deleteAll(ctx context.Context, children []ownership.Child) error {
+// deleteChildren says what the Gateway then waits for.
+func (r *Reconciler) deleteChildren(ctx context.Context, s scope, state connection.State, children []child.Resource) error {
+	if s.gateway.Spec.Suspend && !v1alpha1.Abandoned(s.gateway) {
+		return child.ErrSuspended
+	}
+	// Side by side, because the last child's grace period cannot start before its turn has come.
 	var deletes errgroup.Group
 	deletes.SetLimit(workers)
-	for _, child := range children {
-		if child.GetDeletionTimestamp() != nil {
+	for _, one := range children {
+		if one.GetDeletionTimestamp() != nil {
 			continue
 		}
 		deletes.Go(func() error {
-			if err := p.Client.Delete(ctx, child, client.Preconditions{UID: new(child.GetUID())}); client.IgnoreNotFound(err) != nil {
-				return fmt.Errorf("deleting %s: %w", child.GetName(), err)
+			if err := r.Client.Delete(ctx, one, client.Preconditions{UID: new(one.GetUID())}); client.IgnoreNotFound(err) != nil {
+				return fmt.Errorf("deleting %s: %w", one.GetName(), err)
 			}
 			return nil
 		})
 	}
-	return deletes.Wait()
-}
+	if err := deletes.Wait(); err != nil {
+		return err
+	}
+	if state.Client != nil {
+		return awaitChildren(children)
+	}
 
-// childrenToAwait returns the children that go before the Gateway. Even when the rest are orphaned, one that was
-// already being deleted needs the Gateway to finish its drain.
-func (p *pass) childrenToAwait(orphaned bool) []ownership.Child {
-	var children []ownership.Child
-	for _, child := range p.children() {
-		if child.GetDeletionTimestamp() != nil || !orphaned && ownership.GoesWith(child, p.gateway) {
-			children = append(children, child)
+	cause := state.Err
+	if s.gateway.Spec.Managed != nil {
+		if runtime, err := r.observeRuntime(ctx, s); err == nil && runtime.NothingToDrain() {
+			return awaitChildren(children)
+		} else if err == nil {
+			cause = runtime.OfferPurge(cause)
 		}
 	}
-	return children
+	return ownership.AwaitGateway("osgw", s.gateway, cause)
 }
 
-func (p *pass) release(ctx context.Context, orphaned bool) error {
-	// Nothing collects an orphaned sentinel, and after a crash nothing would recall a Gateway that has gone.
+// awaitChildren names a child that will not go until a person acts, if there is one.
+func awaitChildren(children []child.Resource) error {
+	for _, one := range children {
+		kind, shortName := "Sandbox", "osbx"
+		if _, provider := one.(*v1alpha1.Provider); provider {
+			kind, shortName = "Provider", "ospr"
+		}
+		conditions := one.Progress().Conditions
+		switch stalled := meta.FindStatusCondition(conditions, v1alpha1.ConditionStalled); {
+		case one.GetDeletionTimestamp() == nil || loop.Released(one):
+		case meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionSuspended):
+			return loop.Stalled(v1alpha1.ReasonWaitingForChildren,
+				`%s %q has spec.suspend, which holds its deletion. To let it go: kubectl -n %s patch %s %[2]s --type merge -p '{"spec":{"suspend":false}}'`,
+				kind, one.GetName(), one.GetNamespace(), shortName)
+		case stalled != nil && stalled.ObservedGeneration == one.GetGeneration():
+			return loop.Stalled(v1alpha1.ReasonWaitingForChildren, "%s %q cannot be deleted: %s", kind, one.GetName(), stalled.Message)
+		}
+	}
+	return loop.Waiting(v1alpha1.ReasonWaitingForChildren, "waiting for %s to go, such as %q", loop.Count(len(children), "resource", "resources"), children[0].GetName())
+}
+
+func (r *Reconciler) tearDown(ctx context.Context, s scope, keep bool) (connection.State, error) {
+	runtime, err := r.observeRuntime(ctx, s)
+	if err != nil && keep {
+		s.trail.Event(ctx, v1alpha1.EventRetained, "Left the runtime namespace as it is")
+		return connection.State{}, nil
+	} else if err != nil {
+		return connection.State{}, ownership.AwaitGateway("osgw", s.gateway, err)
+	}
+	return managed.Teardown{Runtime: runtime, Live: r.Live, Refs: r.Refs, Trail: s.trail, Connect: func(ctx context.Context) (connection.State, error) {
+		state, _, err := r.serve(ctx, s)
+		if state.Client == nil && state.Err == nil || loop.Raced(err) {
+			return state, err
+		}
+		return state, nil
+	}}.Run(ctx, keep)
+}
+
+func (r *Reconciler) release(ctx context.Context, s scope, orphaned bool) error {
 	if orphaned {
-		if err := p.store.EditMetadata(ctx, p.gateway, func() { ownership.RecordOrphaning(p.gateway) }); err != nil {
-			return err
-		}
-		if err := p.sentinel.Remove(ctx, p.gateway); err != nil {
+		if err := r.store.EditMetadata(ctx, s.gateway, func() { ownership.RecordOrphaning(s.gateway) }); err != nil {
 			return err
 		}
 	}
-	if err := p.forget(ctx, p.key); err != nil {
+	// Nothing collects an orphaned sentinel, and after a crash nothing would recall a Gateway that has gone.
+	if orphaned || s.gateway.Purged() {
+		if err := r.sentinel.Remove(ctx, s.gateway); err != nil {
+			return err
+		}
+	}
+	if err := r.forget(ctx, s.key); err != nil {
 		return err
 	}
-	if err := p.store.Release(ctx, p.gateway); err != nil {
-		return err
-	}
-	p.released = true
-	return nil
+	return r.store.Release(ctx, s.gateway)
 }

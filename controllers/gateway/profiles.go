@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
@@ -16,6 +18,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/internal/policy"
 	"github.com/openshell-operator/openshell-operator/internal/refs"
+	"github.com/openshell-operator/openshell-operator/internal/trail"
 )
 
 // profiles are the workspace's own provider profiles, and the mark that shows which of them are this Gateway's.
@@ -38,16 +41,29 @@ func (all profiles) ourIDs() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(all.byID)), func(id string) bool { return !all.ours(id) })
 }
 
-// syncProfiles imports, updates and prunes. What goes wrong is reported, and leaves the Gateway usable.
-func (p *pass) syncProfiles(ctx context.Context) error {
-	if p.link.Client == nil || p.link.Obstacle != nil || len(p.gateway.Spec.ProviderProfiles)+len(p.gateway.Status.ProviderProfiles) == 0 {
-		return nil
+// profileSyncer works on one Gateway's profiles, for one pass. It owns status.providerProfiles.
+type profileSyncer struct {
+	gateway *v1alpha1.Gateway
+	client  openshell.Profiles
+	refs    *refs.Reader
+	cluster *ownership.Cluster
+	trail   trail.Trail
+}
+
+func (r *Reconciler) profiles(s scope, state connection.State) profileSyncer {
+	return profileSyncer{s.gateway, state.Client, r.Refs, r.Cluster, s.trail}
+}
+
+// sync imports, updates and prunes. What goes wrong is reported, and leaves the Gateway usable.
+func (p profileSyncer) sync(ctx context.Context) (warnings loop.Report, err error) {
+	if len(p.gateway.Spec.ProviderProfiles)+len(p.gateway.Status.ProviderProfiles) == 0 {
+		return warnings, nil
 	}
 	have, err := p.listProfiles(ctx)
 	if err != nil {
-		return err
+		return warnings, err
 	}
-	wanted, err := p.readProfiles(ctx)
+	wanted, warnings, err := p.readProfiles(ctx)
 	// A file that cannot be read may be the one that names any of the others.
 	complete := err == nil
 	if !p.gateway.Spec.Suspend {
@@ -56,21 +72,21 @@ func (p *pass) syncProfiles(ctx context.Context) error {
 		}
 		for _, id := range have.ourIDs() {
 			if complete && wanted[id] == nil {
-				err = cmp.Or(err, p.deleteProfile(ctx, have, id))
+				err = cmp.Or(err, p.deleteProfile(ctx, have, id, "It is no longer in spec.providerProfiles"))
 			}
 		}
 	}
 	p.gateway.Status.ProviderProfiles = have.ourIDs()
-	return err
+	return warnings, err
 }
 
-func (p *pass) listProfiles(ctx context.Context) (profiles, error) {
-	cluster, err := p.Cluster.ID(ctx)
+func (p profileSyncer) listProfiles(ctx context.Context) (profiles, error) {
+	cluster, err := p.cluster.ID(ctx)
 	if err != nil {
 		return profiles{}, err
 	}
-	all := profiles{byID: map[string]openshell.Profile{}, mark: map[string]string{ownership.ClusterLabel: cluster, ownership.ResourceAnnotation: p.key.String()}}
-	listed, err := p.link.Client.ListProfiles(ctx)
+	all := profiles{byID: map[string]openshell.Profile{}, mark: map[string]string{ownership.ClusterLabel: cluster, ownership.ResourceAnnotation: client.ObjectKeyFromObject(p.gateway).String()}}
+	listed, err := p.client.ListProfiles(ctx)
 	for _, profile := range listed {
 		if profile.Scope == openshell.ScopeWorkspace {
 			all.byID[profile.ID] = profile
@@ -80,12 +96,12 @@ func (p *pass) listProfiles(ctx context.Context) (profiles, error) {
 }
 
 // readProfiles returns, by id, the files that are sound, with the first fault of the others.
-func (p *pass) readProfiles(ctx context.Context) (wanted map[string]*openshell.Profile, fault error) {
+func (p profileSyncer) readProfiles(ctx context.Context) (wanted map[string]*openshell.Profile, report loop.Report, fault error) {
 	wanted = map[string]*openshell.Profile{}
 	var warnings []string
 	for i, declared := range p.gateway.Spec.ProviderProfiles {
 		name := refs.FileName(declared.ConfigMapKeyRef)
-		file, err := p.Refs.File(ctx, p.key.Namespace, declared.ConfigMapKeyRef, fmt.Sprintf("spec.providerProfiles[%d]", i))
+		file, err := p.refs.File(ctx, p.gateway.Namespace, declared.ConfigMapKeyRef, fmt.Sprintf("spec.providerProfiles[%d]", i))
 		if err != nil {
 			fault = cmp.Or(fault, err)
 			continue
@@ -95,7 +111,7 @@ func (p *pass) readProfiles(ctx context.Context) (wanted map[string]*openshell.P
 			err = fmt.Errorf("an earlier file has the id %q too; keep one", profile.ID)
 		}
 		if err != nil {
-			fault = cmp.Or(fault, error(loop.Stalled(v1alpha1.ReasonProfileInvalid, "%s: %v", name, err)))
+			fault = cmp.Or(fault, loop.Stalled(v1alpha1.ReasonProfileInvalid, "%s: %v", name, err))
 			continue
 		}
 		wanted[profile.ID] = profile
@@ -104,14 +120,17 @@ func (p *pass) readProfiles(ctx context.Context) (wanted map[string]*openshell.P
 		}
 	}
 	if len(warnings) > 0 {
-		p.report.Note(v1alpha1.ConditionPolicyWarning, v1alpha1.ReasonNoEffect, strings.Join(warnings, ". "))
+		report.MarkTrue(v1alpha1.ConditionPolicyWarning, v1alpha1.ReasonNoEffect, strings.Join(warnings, ". "))
 	}
-	return wanted, fault
+	return wanted, report, fault
 }
 
-func (p *pass) applyProfile(ctx context.Context, have profiles, profile *openshell.Profile) error {
+func (p profileSyncer) applyProfile(ctx context.Context, have profiles, profile *openshell.Profile) error {
 	old, exists := have.byID[profile.ID]
-	write := p.link.Client.ImportProfile
+	write, act := p.client.ImportProfile, trail.Act{Action: fmt.Sprintf("import profile %q", profile.ID), Why: "It is in spec.providerProfiles"}
+	if slices.Contains(p.gateway.Status.ProviderProfiles, profile.ID) {
+		act = trail.Update(act.Action, fmt.Sprintf("The gateway's profile %q differed from its file, and is imported again", profile.ID), false)
+	}
 	switch {
 	// Gateways that share a workspace may well declare the same file.
 	case exists && policy.SameProfile(profile, &old):
@@ -119,14 +138,14 @@ func (p *pass) applyProfile(ctx context.Context, have profiles, profile *openshe
 	case exists && !have.ours(profile.ID):
 		return loop.Stalled(v1alpha1.ReasonConflict, "the workspace has another profile %q, which this Gateway did not import; delete that one, or give the file another id", profile.ID)
 	case exists:
-		profile.ResourceVersion, write = old.ResourceVersion, p.link.Client.UpdateProfile
+		profile.ResourceVersion, write = old.ResourceVersion, p.client.UpdateProfile
 	}
 	if profile.Annotations == nil {
 		profile.Annotations = map[string]string{}
 	}
 	maps.Copy(profile.Annotations, have.mark)
 
-	switch err := write(ctx, profile); {
+	switch err := p.trail.Do(ctx, act, func() error { return write(ctx, profile) }); {
 	case errors.Is(err, openshell.ErrInvalid), errors.Is(err, openshell.ErrPrecondition), errors.Is(err, openshell.ErrAlreadyExists):
 		return loop.Stalled(v1alpha1.ReasonProfileInvalid, "the gateway refuses profile %q: %v", profile.ID, err)
 	case err != nil:
@@ -136,33 +155,31 @@ func (p *pass) applyProfile(ctx context.Context, have profiles, profile *openshe
 	return nil
 }
 
-func (p *pass) deleteProfile(ctx context.Context, have profiles, id string) error {
-	switch err := p.link.Client.DeleteProfile(ctx, id); {
+func (p profileSyncer) deleteProfile(ctx context.Context, have profiles, id, why string) error {
+	act := trail.Act{Action: fmt.Sprintf("delete profile %q", id), Reason: v1alpha1.EventDeleted, Why: fmt.Sprintf("Profile %q is deleted. %s", id, why)}
+	switch err := p.trail.Do(ctx, act, func() error { return openshell.IgnoreNotFound(p.client.DeleteProfile(ctx, id)) }); {
 	case errors.Is(err, openshell.ErrPrecondition):
 		return loop.Waiting(v1alpha1.ReasonProfileInUse, "profile %q is no longer declared, and goes once no sandbox has a provider of it", id)
-	case err != nil && !errors.Is(err, openshell.ErrNotFound):
+	case err != nil:
 		return err
 	}
 	delete(have.byID, id)
 	return nil
 }
 
-// removeProfiles clears an external gateway of this Gateway's profiles. They hold no key, so none holds up a deletion.
-func (p *pass) removeProfiles(ctx context.Context, orphaned bool) {
-	spec, left := &p.gateway.Spec, p.gateway.Status.ProviderProfiles
-	if len(left) == 0 || p.runtime != nil || orphaned || spec.Suspend || spec.DeletionPolicy == v1alpha1.DeletionRetain || v1alpha1.Abandoned(p.gateway) {
-		return
-	}
-	if p.connect(ctx) == nil && p.link.Client != nil {
+// removeAll clears an external gateway of this Gateway's profiles, as far as it can.
+func (p profileSyncer) removeAll(ctx context.Context) {
+	left := p.gateway.Status.ProviderProfiles
+	if p.client != nil {
 		if have, err := p.listProfiles(ctx); err == nil {
 			for _, id := range have.ourIDs() {
-				_ = p.deleteProfile(ctx, have, id) // the Event below names what stays
+				_ = p.deleteProfile(ctx, have, id, "The Gateway is being deleted") // the Event below names what stays
 			}
 			left = have.ourIDs()
 		}
 	}
 	if len(left) > 0 {
-		p.store.Tell(p.gateway, v1alpha1.EventRetained, "These provider profiles are in use or out of reach, and stay on the gateway: "+strings.Join(left, ", "))
+		p.trail.Event(ctx, v1alpha1.EventRetained, "These provider profiles are in use or out of reach, and stay on the gateway: "+strings.Join(left, ", "))
 	}
 }
 

@@ -18,17 +18,17 @@ import (
 )
 
 // checkedKeys reads the Secret and holds it against the profile, which a 0.0.x gateway does not.
-func (p *pass) checkedKeys(ctx context.Context) (openshell.Credentials, *openshell.Profile, error) {
-	spec := &p.provider.Spec
+func (r *Reconciler) checkedKeys(ctx context.Context, s *scope) (openshell.Credentials, *openshell.Profile, error) {
+	spec := &s.Resource.Spec
 	name := spec.CredentialsSecretRef.Name
-	data, err := p.Refs.NamedSecret(ctx, types.NamespacedName{Namespace: p.key.Namespace, Name: name}, "spec.credentialsSecretRef")
+	data, err := r.Refs.NamedSecret(ctx, types.NamespacedName{Namespace: s.Resource.Namespace, Name: name}, "spec.credentialsSecretRef")
 	if err != nil {
 		return nil, nil, err
 	}
-	profile, err := p.remote.GetProfile(ctx, spec.Type)
+	profile, err := s.Client.GetProfile(ctx, spec.Type)
 	if errors.Is(err, openshell.ErrNotFound) {
 		return nil, nil, loop.Waiting(v1alpha1.ReasonProfileNotFound,
-			"the gateway has no profile %q; add its file to spec.providerProfiles of Gateway %q", spec.Type, p.gateway.Name)
+			"the gateway has no profile %q; add its file to spec.providerProfiles of Gateway %q", spec.Type, s.Gateway.Name)
 	} else if err != nil {
 		return nil, nil, err
 	}

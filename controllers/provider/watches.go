@@ -2,7 +2,6 @@ package provider
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -19,45 +18,29 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
-	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/child"
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 )
 
 const (
 	workersPerGateway = 2
-	workers           = 8 * workersPerGateway
 	// sandboxDelay gathers the changes of many Sandboxes into one write of the Provider's counts.
 	sandboxDelay = time.Second
 )
 
 // SetupWithManager adds the controller to a manager.
 func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) error {
-	r.store = loop.NewStore(r.Client, mgr.GetEventRecorder("openshell-operator"))
-	r.waker = loop.NewWaker(r.Clock)
-	r.bulkhead = loop.NewBulkhead(workersPerGateway, r.waker.Wake)
 	providers := &v1alpha1.ProviderList{}
-	r.Pool.OnChange(func(gateway types.NamespacedName) {
-		for _, request := range refs.Requests(ctx, r.Client, providers, refs.ByGateway, gateway) {
-			r.waker.Wake(request.NamespacedName)
-		}
-	})
-
-	indexer := mgr.GetFieldIndexer()
-	if err := errors.Join(
-		refs.Index(ctx, indexer, &v1alpha1.Provider{}, refs.ByGateway, func(p *v1alpha1.Provider) []string { return []string{p.GatewayName()} }),
-		refs.Index(ctx, indexer, &v1alpha1.Provider{}, refs.BySecret, func(p *v1alpha1.Provider) []string { return []string{p.Spec.CredentialsSecretRef.Name} }),
-	); err != nil {
+	secretName := func(p *v1alpha1.Provider) []string { return []string{p.Spec.CredentialsSecretRef.Name} }
+	if err := refs.Index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Provider{}, refs.BySecret, secretName); err != nil {
 		return err
 	}
-	return builder.ControllerManagedBy(mgr).
-		WithOptions(loop.Options(workers)).
-		For(&v1alpha1.Provider{}, builder.WithPredicates(r.store.NotOurWrites())).
-		Watches(&v1alpha1.Gateway{}, refs.Referrers(r.Client, providers, refs.ByGateway), builder.WithPredicates(predicate.Or(refs.GatewayNews(), profileNews()))).
+	return child.Controller[*v1alpha1.Provider, observation, struct{}]{
+		Dependencies: r.Dependencies, Kind: r, Resource: &v1alpha1.Provider{}, List: providers,
+		WorkersPerGateway: workersPerGateway, GatewayNews: predicate.Or(refs.GatewayNews(), profileNews()),
+	}.Complete(ctx, mgr, builder.ControllerManagedBy(mgr).
 		Watches(&v1alpha1.Sandbox{}, providersSoon()).
-		WatchesMetadata(&corev1.Secret{}, refs.Referrers(r.Client, providers, refs.BySecret)).
-		WatchesMetadata(&corev1.ConfigMap{}, r.Cluster.OnNewID(providers)).
-		WatchesRawSource(r.waker).
-		Complete(r)
+		WatchesMetadata(&corev1.Secret{}, refs.Referrers(r.Client, providers, refs.BySecret)))
 }
 
 func profileNews() predicate.Predicate {

@@ -86,6 +86,23 @@ var _ = onEachDialect("Creating", func(version string) {
 		Expect(calls("CreateSandbox")()).To(Equal(1))
 	})
 
+	It("leaks nothing when the create of an earlier leader lands after the delete", func() {
+		land := sim.Delay("CreateSandbox")
+		DeferCleanup(land)
+		sandbox := w.NewSandbox("dev", gateway)
+		w.Create(sandbox)
+		Eventually(calls("CreateSandbox")).Should(Equal(1))
+		w.Operator.Stop()
+		w.Delete(sandbox)
+		w.Operator.Start()
+		Eventually(w.Live(sandbox)).Should(BeWaiting(v1alpha1.ReasonDeleting, "may still take effect"))
+
+		land()
+		w.AwaitGone(sandbox)
+		Expect(calls("DeleteSandbox")()).To(Equal(1))
+		Expect(sim.Sandboxes()).To(BeEmpty())
+	})
+
 	It("leaks nothing when applied and deleted at once", func() {
 		sim.Reconfigure(func(o *simulator.Options) { o.StartDelay = 300 * time.Millisecond })
 		sim.LeakEarlyDeletes(300 * time.Millisecond)

@@ -1,7 +1,9 @@
 package sandbox_test
 
 import (
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -266,6 +268,33 @@ var _ = onEachDialect("Draining", func(string) {
 
 		w.Edit(sandbox, func() { sandbox.Spec.Drain.Timeout = timeout(0) })
 		w.AwaitGone(sandbox)
+	})
+
+	It("gives a new notice, and time to act on it, when the Gateway's timeout is lowered", func() {
+		shell := w.Shell(sim, sandbox)
+		w.Delete(sandbox)
+		w.AwaitDeadline(sandbox)
+		w.Clock.Step(2 * time.Minute)
+		w.Edit(gateway, func() { gateway.Spec.Drain.Timeout = timeout(time.Minute) })
+		Eventually(shell.Output).Should(ContainSubstring("(in 60s)"))
+		ExpectWorking(shell)
+		w.Clock.Step(61 * time.Second)
+		w.AwaitGone(sandbox)
+	})
+
+	It("sends one notice, though status cannot be saved for a while", func() {
+		w.Operator.Stop()
+		var refusals atomic.Int32
+		w.Operator.Refuse(http.StatusInternalServerError, func(request *http.Request) bool {
+			return strings.HasSuffix(request.URL.Path, "/dev/status") && calls("ExecSandbox")() > 0 && refusals.Add(1) <= 3
+		})
+		w.Operator.Start()
+		shell := w.Shell(sim, sandbox)
+		w.Delete(sandbox)
+		w.AwaitDeadline(sandbox)
+		Expect(refusals.Load()).To(BeNumerically(">", 3))
+		Eventually(shell.Output).Should(ContainSubstring("Sessions end at"))
+		Expect(strings.Count(shell.Output(), "Sessions end at")).To(Equal(1))
 	})
 
 	It("acts at once on skip-drain", func() {

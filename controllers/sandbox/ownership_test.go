@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"fmt"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -24,7 +25,9 @@ var _ = onEachDialect("Ownership", func(string) {
 		theirs := must(sim.CreateSandbox(openshell.NewSandbox{Name: ownership.SandboxName(sandbox)}))
 		sim.ResetCalls()
 		w.Create(sandbox)
-		Eventually(w.Live(sandbox)).Should(And(BeStalled(v1alpha1.ReasonConflict, "did not create it", theirs.ID), HaveField("Status.ID", "")))
+		Eventually(w.Live(sandbox)).Should(And(BeStalled(v1alpha1.ReasonConflict, "did not create it", "spec.adopt.id"), HaveField("Status.ID", "")))
+		w.ExpectEvent(sandbox, v1alpha1.ReasonConflict, "openshell sandbox get")
+		Expect(fmt.Sprint(sandbox.Status, must(w.Events(sandbox)()))).NotTo(ContainSubstring(theirs.ID), "the id is all that adoption asks for")
 
 		w.Delete(sandbox)
 		w.AwaitGone(sandbox)

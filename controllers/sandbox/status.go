@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -10,166 +10,140 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/controllers/sandbox/providers"
+	"github.com/openshell-operator/openshell-operator/controllers/sandbox/services"
+	"github.com/openshell-operator/openshell-operator/internal/drain"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
-	"github.com/openshell-operator/openshell-operator/internal/session"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
 )
 
-// startPatience is how long a new Sandbox's first status waits for Ready, which saves most of them a write.
-const startPatience = 5 * time.Second
+// firstStatusTimeout is how long a new Sandbox's first status waits for Ready, which saves most of them a write.
+const firstStatusTimeout = 5 * time.Second
 
-// summarize is the only place where a Sandbox's phase and Ready are decided.
-func (p *pass) summarize() {
-	status := &p.sandbox.Status
-	status.RemoteName, status.Sessions, status.Connections = p.remoteName(), nil, nil
+// Summarize implements child.Kind. It is the only place where a Sandbox's phase and Ready are decided.
+func (*Reconciler) Summarize(_ context.Context, s *scope, seen observation, report loop.Report) loop.Report {
+	sandbox, status := s.Resource, &s.Resource.Status
+	status.RemoteName, status.Sessions, status.Connections = ownership.SandboxName(sandbox), nil, nil
 	switch {
-	case p.actual != nil:
-		p.summarizeActual()
-	case p.observed:
-		p.summarizeAbsent()
+	case seen.Exists():
+		summarizeActual(s, seen, &report)
+	case seen.answered:
+		summarizeAbsent(sandbox, s.Now, &report)
 	default:
-		p.summarizeUnobserved()
+		summarizeUnanswered(s, &report)
 	}
-	if p.sandbox.Spec.Suspend {
-		p.report.Note(v1alpha1.ConditionSuspended, v1alpha1.ReasonSuspended, "spec.suspend is set, so the operator changes nothing")
+	// This comes after the lifecycle has had its say, so that a wait for a policy hides no drain.
+	report.Merge(seen.setup.report)
+	report.MarkSuspended(sandbox.Spec.Suspend)
+	if status.Drain != nil {
+		reason, message := drain.Describe(status.Drain, seen.count)
+		report.MarkTrue(v1alpha1.ConditionDraining, reason, message)
 	}
-	p.reportSetup()
-	p.reportDrain()
-	p.report.WriteTo(p.sandbox, p.now)
+	// Nothing on the gateway shows again which keys a sandbox has had, so that record does not wait.
+	if !equality.Semantic.DeepEqual(status.Providers, s.Stored.Status.Providers) || status.OutdatedInstance != s.Stored.Status.OutdatedInstance {
+		report.DeferWriteUntil = time.Time{}
+	}
+	report.WriteTo(sandbox, s.Now)
 
-	// The checkpoint moves with every line of the log, so it only rides along.
-	if p.actual != nil && p.reading.Checkpoint != nil && !equality.Semantic.DeepEqual(status, &p.stored.Status) {
-		status.Tally = p.reading.Checkpoint
+	// The checkpoint changes with every log line. Save it only when status is written anyway.
+	if seen.sessions.Checkpoint != nil && !equality.Semantic.DeepEqual(status, &s.Stored.Status) {
+		status.Tally = seen.sessions.Checkpoint
 	}
+	return report
 }
 
-func (p *pass) summarizeActual() {
-	status := &p.sandbox.Status
-	status.Phase = v1alpha1.SandboxPhase(p.actual.Phase)
-	if count := p.counted(); count.Known {
-		status.Sessions, status.Connections = &count.Sessions, &count.Connections
+// FirstStart implements child.Kind.
+func (*Reconciler) FirstStart(_, after *v1alpha1.Sandbox, m *memory) bool {
+	phase := after.Status.Phase
+	first := m.firstStart && (phase == v1alpha1.PhaseProvisioning || phase == v1alpha1.PhaseReady)
+	m.firstStart = first && phase != v1alpha1.PhaseReady
+	return first || after.Status.ID == ""
+}
+
+func summarizeActual(s *scope, seen observation, report *loop.Report) {
+	sandbox, status, was := s.Resource, &s.Resource.Status, &s.Stored.Status
+	status.Phase = v1alpha1.SandboxPhase(seen.actual.Phase)
+	if seen.count.Known {
+		status.Sessions, status.Connections = new(seen.count.Sessions), new(seen.count.Connections)
 	}
-	p.alarm.By(p.reading.PendingUntil)
-	starting := p.actual.Phase == openshell.PhaseProvisioning
-	first := len(p.stored.Status.Conditions) == 0 && (starting || !p.reading.PendingUntil.IsZero())
+	report.RequeueBy(seen.sessions.PendingUntil)
+	starting := seen.is(openshell.PhaseProvisioning)
+	first := len(was.Conditions) == 0 && (starting || !seen.sessions.PendingUntil.IsZero())
 	// After our own restart, the watch has yet to replay the warning that status shows.
-	replaying := starting && p.stored.Status.Phase == v1alpha1.PhaseProvisioning && p.reading.Trouble == nil
-	if first || replaying {
-		p.holdUntil = p.memory.seenAt.Add(startPatience)
+	replaying := starting && was.Phase == v1alpha1.PhaseProvisioning && seen.sessions.Trouble == nil
+	if (first || replaying) && status.Drain == nil && was.Drain == nil {
+		report.DeferWriteUntil = seen.firstSeen.Add(firstStatusTimeout)
 	}
 
-	if reason, message, healthy := p.health(); healthy {
-		p.report.Set(v1alpha1.ConditionReady, metav1.ConditionTrue, reason, message)
+	if reason, message := readyReason(sandbox, seen, s.Now); reason != "" {
+		report.MarkTrue(v1alpha1.ConditionReady, reason, message)
 	} else {
-		obstacle := p.ailment()
-		p.report.Set(v1alpha1.ConditionReady, metav1.ConditionFalse, obstacle.Reason, obstacle.Message)
+		cause := notReadyReason(sandbox, seen)
+		blocker, _ := loop.BlockerOf(cause)
+		report.Set(v1alpha1.ConditionReady, metav1.ConditionFalse, blocker.Reason, blocker.Message)
 		// Nobody has to mend a sandbox that is going.
-		if p.sandbox.DeletionTimestamp == nil {
-			p.report.Block(obstacle)
+		if !s.Deleting() {
+			_ = report.Block(cause)
 		}
 	}
-	p.reportUpdates()
+	reportUpdates(sandbox, seen, report)
+	reportRestart(sandbox, report)
 }
 
-// counted is the count to show. It stays as it was while a watch is being opened, so that a restart writes nothing.
-func (p *pass) counted() session.Count {
-	was := &p.stored.Status
-	switch {
-	case p.actual == nil:
-		return session.Count{}
-	case !p.reading.PendingUntil.IsZero() && was.ID == p.actual.ID && was.Sessions != nil && was.Connections != nil:
-		return session.Count{Known: true, Sessions: *was.Sessions, Connections: *was.Connections}
-	default:
-		return p.reading.Count
-	}
-}
-
-// health recognises the states in which a sandbox is as it should be.
-func (p *pass) health() (reason, message string, healthy bool) {
-	cause, stopWanted := p.stopWanted()
-	switch {
-	case p.running():
-		return v1alpha1.ReasonRunning, "the sandbox is running", true
-	case p.actual != nil && p.actual.Phase == openshell.PhaseCompleted && len(p.sandbox.Spec.Command) > 0:
-		return v1alpha1.ReasonCompleted, "the command has ended with exit code 0", true
-	case !stopWanted || p.actual != nil && p.actual.Phase != openshell.PhaseStopped:
-		return "", "", false
-	case cause == v1alpha1.DisruptionExpire:
-		return v1alpha1.ReasonExpired, "spec.expireTime has passed; move or remove it to run the sandbox", true
-	default:
-		return v1alpha1.ReasonStopped, "spec.state is Stopped", true
-	}
-}
-
-// ailment says why a sandbox that exists is not healthy.
-func (p *pass) ailment() *loop.Obstacle {
-	switch p.actual.Phase {
-	case openshell.PhaseError, openshell.PhaseCompleted:
-		return loop.Stalled(v1alpha1.ReasonSandboxFailed, "the sandbox has ended: %s. Its disk is kept. To replace it with a new, empty one: %s", p.cause(), p.recreateCommand())
-	case openshell.PhaseStopping, openshell.PhaseSuspending:
-		return loop.Waiting(v1alpha1.ReasonStopping, "the sandbox is stopping")
-	case openshell.PhaseStopped:
-		return loop.Waiting(v1alpha1.ReasonStopped, "the sandbox is stopped, though spec.state is Running")
-	case openshell.PhaseSuspended:
-		return loop.Stalled(v1alpha1.ReasonStopped, "the sandbox was suspended on the gateway; resume it there")
-	case openshell.PhaseDeleting:
-		p.alarm.By(p.now.Add(confirmInterval))
-		return loop.Waiting(v1alpha1.ReasonDeleting, "the gateway is deleting the sandbox")
-	}
-	if trouble := p.reading.Trouble; trouble != nil && concernsImage(trouble) {
-		return loop.Stalled(v1alpha1.ReasonImagePullFailed, "%s", trouble.Message)
-	}
-	return loop.Waiting(v1alpha1.ReasonProvisioning, "the sandbox is starting: %s", p.cause())
-}
-
-func concernsImage(trouble *openshell.PlatformEvent) bool {
-	text := strings.ToLower(trouble.Reason + " " + trouble.Message)
-	return strings.Contains(text, "image") && (strings.Contains(text, "pull") || strings.Contains(text, "invalid"))
-}
-
-// cause is the best explanation that the gateway and its platform give.
-func (p *pass) cause() string {
-	var cause string
-	for _, condition := range p.actual.Conditions {
-		if condition.Type == "Ready" && condition.Status != "True" {
-			cause = cmp.Or(condition.Message, condition.Reason)
-		}
-	}
-	if trouble := p.reading.Trouble; trouble != nil && p.actual.Phase != openshell.PhaseError && p.actual.Phase != openshell.PhaseCompleted {
-		cause = trouble.Message
-	}
-	cause = cmp.Or(cause, "phase "+string(p.actual.Phase))
-	if p.actual.ExitCode != nil {
-		cause += fmt.Sprintf(" (exit code %d)", *p.actual.ExitCode)
-	}
-	return cause
-}
-
-func (p *pass) summarizeAbsent() {
-	status := &p.sandbox.Status
-	status.Phase, status.Tally = v1alpha1.PhasePending, nil
+func summarizeAbsent(sandbox *v1alpha1.Sandbox, now time.Time, report *loop.Report) {
+	status := &sandbox.Status
+	status.Phase, status.Tally, status.SetupStatus = v1alpha1.PhasePending, nil, v1alpha1.SetupStatus{}
 	if status.ID != "" {
 		status.Phase = v1alpha1.PhaseMissing
 	}
-	if p.report.Obstacle() != nil {
+	if _, blocked := report.Blocker(); blocked {
 		return
 	}
-	if reason, message, healthy := p.health(); healthy {
-		p.report.Set(v1alpha1.ConditionReady, metav1.ConditionTrue, reason, message+", so no sandbox is created")
-		return
+	if reason, message := readyReason(sandbox, observation{}, now); reason != "" {
+		report.MarkTrue(v1alpha1.ConditionReady, reason, message+", so no sandbox is created")
+	} else {
+		_ = report.Block(loop.Waiting(v1alpha1.ReasonSuspended, "the gateway has no such sandbox, and spec.suspend keeps it from being created"))
 	}
-	p.recheck()
-	p.report.Block(loop.Waiting(v1alpha1.ReasonSuspended, "the gateway has no such sandbox, and spec.suspend keeps it from being created"))
 }
 
-// summarizeUnobserved never says gone: the sandbox may be running behind a gateway that cannot be asked.
-func (p *pass) summarizeUnobserved() {
-	status := &p.sandbox.Status
-	if p.gateway == nil && status.ID == "" {
-		status.Phase = v1alpha1.PhasePending
-		return
+// summarizeUnanswered never says gone: the sandbox may be running behind a gateway that cannot be asked.
+func summarizeUnanswered(s *scope, report *loop.Report) {
+	status := &s.Resource.Status
+	status.Phase, status.Services = v1alpha1.PhasePending, services.WithoutURLs(status.Services)
+	if s.Gateway != nil || status.ID != "" {
+		blocker, _ := report.Blocker()
+		status.Phase = v1alpha1.PhaseUnknown
+		report.Set(v1alpha1.ConditionReady, metav1.ConditionUnknown, blocker.Reason, blocker.Message)
 	}
-	status.Phase = v1alpha1.PhaseUnknown
-	obstacle := p.report.Obstacle()
-	p.report.Set(v1alpha1.ConditionReady, metav1.ConditionUnknown, obstacle.Reason, obstacle.Message)
+}
+
+// reportUpdates says what waits for a recreation, and whether there has been one.
+func reportUpdates(sandbox *v1alpha1.Sandbox, seen observation, report *loop.Report) {
+	if fields := waitingFields(sandbox, seen); len(fields) > 0 {
+		next := "To replace it with a new, empty one: " + recreateCommand(sandbox)
+		if recreationReason(sandbox, seen) != "" {
+			next = "It will be replaced by a new, empty one"
+		}
+		report.MarkTrue(v1alpha1.ConditionUpdateWaiting, v1alpha1.ReasonNeedsRecreation,
+			fmt.Sprintf("%s cannot change on a live sandbox. %s", strings.Join(fields, ", "), next))
+	}
+	if reason, message := describeRecreation(seen.actual); reason != "" {
+		report.MarkTrue(v1alpha1.ConditionRecreated, reason, message)
+	}
+}
+
+// reportRestart says what running processes lack.
+func reportRestart(sandbox *v1alpha1.Sandbox, report *loop.Report) {
+	const byHand = "set spec.state to Stopped, and back to Running"
+	if outdated := providers.Attachments(sandbox.Status.Providers).Outdated(); len(outdated) > 0 {
+		next := "To give them the keys, " + byHand
+		if restartWanted(sandbox) {
+			next = "The sandbox will be stopped and started"
+		}
+		report.MarkTrue(v1alpha1.ConditionRestartNeeded, v1alpha1.ReasonKeysChanged,
+			fmt.Sprintf("running processes do not have the present keys of Provider %s. %s", strings.Join(outdated, ", "), next))
+	} else if record := sandbox.Status.Policy; record != nil && record.PathsChanged {
+		report.MarkTrue(v1alpha1.ConditionRestartNeeded, v1alpha1.ReasonPathsChanged, "a change to filesystem_policy acts at the next start; "+byHand)
+	}
 }

@@ -1,6 +1,10 @@
 package sandbox_test
 
 import (
+	"maps"
+	"net/http"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -72,7 +76,7 @@ var _ = onEachDialect("Status", func(version string) {
 		Eventually(w.Live(sandbox)).Should(BeWaiting(v1alpha1.ReasonDeleting))
 		w.Clock.Step(time.Minute)
 		w.AwaitGone(sandbox)
-		Eventually(w.Events(sandbox)).Should(HaveExactElements(HavePrefix("ImagePullFailed: ")))
+		Eventually(w.Events(sandbox)).Should(ConsistOf(HavePrefix("ImagePullFailed: "), HavePrefix("Deleted: ")))
 	})
 
 	It("shows a failed image pull, and clears when the image comes", func() {
@@ -103,6 +107,49 @@ var _ = onEachDialect("Status", func(version string) {
 		oldID = reported.Status.ID
 		w.Annotate(reported, v1alpha1.RecreateAnnotation, oldID)
 		Eventually(w.Live(reported)).Should(beRecreated(v1alpha1.ReasonRequested, oldID))
+	})
+
+	It("is Missing, and not made anew, when it is restored without status under missingPolicy Report", func() {
+		sandbox := w.ReadySandbox("dev", gateway, reportOnly)
+		id, restored, copied := sandbox.Status.ID, w.NewSandbox("dev", gateway), w.NewSandbox("copy", gateway)
+		for _, manifest := range []*v1alpha1.Sandbox{restored, copied} {
+			manifest.Annotations, manifest.Spec = maps.Clone(sandbox.Annotations), sandbox.Spec
+		}
+		w.Delete(sandbox)
+		w.AwaitGone(sandbox)
+
+		w.Create(restored, copied)
+		Eventually(w.Live(restored)).Should(And(HavePhase(v1alpha1.PhaseMissing), BeStalled(v1alpha1.ReasonSandboxMissing, id)))
+		Eventually(w.Live(copied)).Should(BeReady())
+		Expect(sim.Sandboxes()).To(HaveLen(1))
+		w.Annotate(restored, v1alpha1.RecreateAnnotation, id)
+		Eventually(w.Live(restored)).Should(beRecreated(v1alpha1.ReasonRequested, id))
+	})
+
+	It("counts no session once the main process has ended, and is then deleted with no wait", func() {
+		sandbox := w.ReadySandbox("dev", gateway, func(s *v1alpha1.Sandbox) { s.Spec.Command = []string{"bash"} })
+		w.Shell(sim, sandbox)
+		Expect(sim.EndMainProcess(sandbox.Status.RemoteName, 1)).To(Succeed())
+		Eventually(w.Live(sandbox)).Should(And(HavePhase(v1alpha1.PhaseError), HaveSessions(0)))
+		w.Delete(sandbox)
+		w.AwaitGone(sandbox)
+	})
+
+	It("backs off from a conflict that lasts, and shows it", func() {
+		var refusals atomic.Int32
+		w.Operator.Stop()
+		lift := w.Operator.Refuse(http.StatusConflict, func(request *http.Request) bool {
+			return request.Method == http.MethodPatch && strings.Contains(request.URL.Path, "/sandboxes/") && refusals.Add(1) > 0
+		})
+		w.Operator.Start()
+		sandbox := w.NewSandbox("dev", gateway)
+		w.Create(sandbox)
+		Eventually(w.Live(sandbox)).Should(BeWaiting(v1alpha1.ReasonReconcileError, "saving metadata"))
+		w.ExpectEvent(sandbox, v1alpha1.ReasonReconcileError, "saving metadata")
+		Expect(refusals.Load()).To(BeNumerically("<", 25))
+		Expect(w.Operator.Logs()).To(ContainSubstring("Reconciler error"))
+		lift()
+		Eventually(w.Live(sandbox)).Should(BeReady())
 	})
 
 	It("follows a gateway that is destroyed and rebuilt as the other generation", func() {

@@ -93,32 +93,49 @@ func (a *Applier) Get(ctx context.Context, key types.NamespacedName, object clie
 	return err == nil, nil
 }
 
+// Change is what Apply has done.
+type Change int
+
+// The changes.
+const (
+	Unchanged Change = iota
+	Created
+	Updated
+)
+
 // Apply makes an object what it is meant to be, unless neither it nor the intent has changed since the last time.
-func (a *Applier) Apply(ctx context.Context, want workload.Object) error {
+func (a *Applier) Apply(ctx context.Context, want workload.Object) (Change, error) {
 	id := objectID{kind: *want.GetKind(), key: types.NamespacedName{Name: *want.GetName()}}
 	if namespace := want.GetNamespace(); namespace != nil {
 		id.key.Namespace = *namespace
 	}
 	intent, err := json.Marshal(want)
 	if err != nil {
-		return fmt.Errorf("encoding %s: %w", id, err)
+		return Unchanged, fmt.Errorf("encoding %s: %w", id, err)
 	}
 	empty, err := a.set.client.Scheme().New(schema.FromAPIVersionAndKind(*want.GetAPIVersion(), id.kind))
 	if err != nil {
-		return err
+		return Unchanged, err
 	}
 	have := empty.(client.Object)
 	exists, err := a.Get(ctx, id.key, have)
 	next := write{intent: sha256.Sum256(intent), version: have.GetResourceVersion()}
 	if err != nil || exists && next == a.written[id] {
-		return err
+		return Unchanged, err
 	}
 
 	if err := a.set.client.Patch(ctx, named(have, id.key), client.RawPatch(types.ApplyPatchType, intent), fieldOwner, client.ForceOwnership); err != nil {
-		return fmt.Errorf("applying %s: %w", id, err)
+		return Unchanged, fmt.Errorf("applying %s: %w", id, err)
 	}
 	a.written[id] = write{intent: next.intent, version: have.GetResourceVersion()}
-	return nil
+	switch {
+	case !exists:
+		return Created, nil
+	case have.GetResourceVersion() != next.version:
+		return Updated, nil
+	default:
+		return Unchanged, nil
+	}
 }
 
 // Annotate records a fact on an object that was just read. Apply leaves it alone.

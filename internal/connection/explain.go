@@ -2,6 +2,7 @@ package connection
 
 import (
 	"errors"
+	"time"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
@@ -21,9 +22,12 @@ var explanations = []struct {
 	{openshell.ErrInvalid, v1alpha1.ReasonRejected, "correct the spec"},
 }
 
-// Explain turns an error from a gateway into the obstacle that it stands for. Other errors pass through.
+// retryInterval is the pause after a call that did not get through.
+const retryInterval = 2 * time.Second
+
+// Explain turns an error from a gateway into the WaitingError or StalledError that it stands for. Others pass through.
 func Explain(err error) error {
-	if _, done := errors.AsType[*loop.Obstacle](err); done || err == nil {
+	if err == nil || loop.IsBlocked(err) {
 		return err
 	}
 	if unsupported, ok := errors.AsType[*openshell.UnsupportedError](err); ok {
@@ -34,8 +38,11 @@ func Explain(err error) error {
 			return loop.Stalled(known.reason, "%v; %s", err, known.fix)
 		}
 	}
+	if errors.Is(err, openshell.ErrPrecondition) {
+		return loop.Stalled(v1alpha1.ReasonRejected, "%v", err)
+	}
 	if errors.Is(err, openshell.ErrUnreachable) {
-		return loop.Waiting(v1alpha1.ReasonGatewayUnreachable, "%v", err)
+		return loop.Polling(retryInterval, v1alpha1.ReasonGatewayUnreachable, "%v", err)
 	}
 	return err
 }

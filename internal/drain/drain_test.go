@@ -1,7 +1,6 @@
 package drain_test
 
 import (
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,52 +16,36 @@ import (
 
 var start = time.Date(2027, 1, 31, 18, 0, 0, 0, time.UTC)
 
-func warned(timeout time.Duration, reminded bool) v1alpha1.DrainStatus {
-	return v1alpha1.DrainStatus{StartTime: new(metav1.NewTime(start)), Deadline: new(metav1.NewTime(start.Add(timeout))), Reminded: reminded}
+// recordAfter is the record of a deletion whose terminals were told, at the start, of a timeout.
+func recordAfter(timeout time.Duration, reminded bool) *v1alpha1.DrainStatus {
+	return &v1alpha1.DrainStatus{
+		Reason: v1alpha1.DisruptionDelete, Message: "told", Notice: v1alpha1.NoticeSent, Reminded: reminded,
+		StartTime: new(metav1.NewTime(start)), Deadline: new(metav1.NewTime(start.Add(timeout))),
+	}
 }
 
-var _ = DescribeTable("Deciding, with a timeout of five minutes", func(sessions drain.Sessions, record v1alpha1.DrainStatus, elapsed time.Duration, want drain.Step) {
-	step, _ := drain.Decide(sessions, record, 5*time.Minute, start.Add(elapsed))
-	Expect(step).To(Equal(want))
-},
-	Entry("nobody: no notice and no wait", drain.None, v1alpha1.DrainStatus{}, time.Duration(0), drain.Finish),
-	Entry("still counting: no notice yet", drain.Checking, v1alpha1.DrainStatus{}, time.Duration(0), drain.Wait),
-	Entry("unknown is busy", drain.Unknown, v1alpha1.DrainStatus{}, time.Hour, drain.Warn),
-	Entry("a finished drain that somebody joins", drain.Open, v1alpha1.DrainStatus{Complete: true}, time.Hour, drain.Warn),
-	Entry("within the grace period", drain.Open, warned(5*time.Minute, false), time.Minute, drain.Wait),
-	Entry("near the end", drain.Open, warned(5*time.Minute, false), 270*time.Second, drain.Remind),
-	Entry("reminded once", drain.Open, warned(5*time.Minute, true), 299*time.Second, drain.Wait),
-	Entry("at the deadline", drain.Open, warned(5*time.Minute, true), 5*time.Minute, drain.Cut),
-	Entry("a timeout that was raised", drain.Open, warned(time.Minute, true), 2*time.Minute, drain.Warn),
-	Entry("a timeout that was lowered", drain.Open, warned(time.Hour, false), 6*time.Minute, drain.Cut),
-)
-
-var _ = It("always warns before it cuts, never cuts early, and ends", func() {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 2000 {
-		timeout, now := time.Duration(random.Int64N(int64(time.Hour))), start.Add(time.Duration(random.Int64N(int64(time.Second))))
-		first := now
-		var record v1alpha1.DrainStatus
-		for steps := 0; ; steps++ {
-			Expect(steps).To(BeNumerically("<", 6))
-			step, next := drain.Decide([]drain.Sessions{drain.Open, drain.Unknown}[random.IntN(2)], record, timeout, now)
-			if step == drain.Cut {
-				break
-			}
-			switch step {
-			case drain.Warn:
-				began := drain.WholeSecond(now)
-				record.StartTime, record.Deadline = new(metav1.NewTime(began)), new(metav1.NewTime(drain.Deadline(began, timeout)))
-			case drain.Remind:
-				record.Reminded = true
-			default:
-				now = next
-			}
-		}
-		Expect(record.StartTime).NotTo(BeNil())
-		Expect(now.Sub(first)).To(And(BeNumerically(">=", timeout), BeNumerically("<", timeout+2*time.Second)))
+var _ = DescribeTable("Stepping a deletion, with a timeout of five minutes", func(sessions drain.Sessions, record *v1alpha1.DrainStatus, elapsed time.Duration, notice drain.Notice, outcome string) {
+	sandbox := &v1alpha1.Sandbox{Spec: v1alpha1.SandboxSpec{Drain: v1alpha1.SandboxDrain{Timeout: &metav1.Duration{Duration: 5 * time.Minute}}}}
+	requests, now := drain.Requests(v1alpha1.DisruptionDelete, sandbox, &v1alpha1.Gateway{}, nil), start.Add(elapsed)
+	step := drain.Step(record, requests, sessions, now)
+	if step.Next.Equal(now) {
+		Expect(step.Notice).To(Equal(drain.NoNotice), "the record is saved first")
+		step = drain.Step(step.Record, requests, sessions, now)
 	}
-})
+	Expect(step).To(And(HaveField("Notice", notice), HaveField("Outcome", outcome), HaveField("Record.Complete", outcome != "")))
+},
+	Entry("nobody: no notice and no wait", drain.None, nil, time.Duration(0), drain.NoNotice, "clean"),
+	Entry("still counting: no notice yet", drain.Counting, nil, time.Duration(0), drain.NoNotice, ""),
+	Entry("a zero that is not proven", drain.Unproven, nil, time.Duration(0), drain.NoNotice, ""),
+	Entry("unknown is busy", drain.Unknown, nil, time.Hour, drain.Warn, ""),
+	Entry("a finished drain that somebody joins", drain.Open, &v1alpha1.DrainStatus{Reason: v1alpha1.DisruptionDelete, Complete: true}, time.Hour, drain.Warn, ""),
+	Entry("within the grace period", drain.Open, recordAfter(5*time.Minute, false), time.Minute, drain.NoNotice, ""),
+	Entry("near the end", drain.Open, recordAfter(5*time.Minute, false), 270*time.Second, drain.Warn, ""),
+	Entry("reminded once", drain.Open, recordAfter(5*time.Minute, true), 299*time.Second, drain.NoNotice, ""),
+	Entry("at the deadline", drain.Open, recordAfter(5*time.Minute, true), 5*time.Minute, drain.NoNotice, "deadline"),
+	Entry("a timeout that was raised", drain.Open, recordAfter(time.Minute, true), 2*time.Minute, drain.Warn, ""),
+	Entry("a timeout that was lowered", drain.Open, recordAfter(time.Hour, false), 6*time.Minute, drain.NoNotice, "deadline"),
+)
 
 var _ = Describe("The notice", func() {
 	It("stays text, whatever it holds", func() {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/trail"
 )
 
 var _ = Describe("A bulkhead", func() {
@@ -43,8 +44,8 @@ var _ = Describe("A bulkhead", func() {
 })
 
 var _ = It("keeps a gateway's text from steering a terminal or overflowing an Event", func() {
-	Expect(loop.Printable("é\x1b[2J\r\n\u202e\u009b.")).To(Equal("é [2J    ."))
-	long := loop.Printable(strings.Repeat("é", 5000))
+	Expect(trail.Printable("é\x1b[2J\r\n\u202e\u009b.")).To(Equal("é [2J    ."))
+	long := trail.Printable(strings.Repeat("é", 5000))
 	Expect(len(long)).To(BeNumerically("<=", 1024))
 	Expect(utf8.ValidString(long)).To(BeTrue())
 })

@@ -3,75 +3,126 @@ package loop
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/trail"
 )
 
-// maxMessage is the most that an Event's note may hold.
-const maxMessage = 1024
+// recheckInterval is the longest that a resource which is held back goes without another look.
+const recheckInterval = 30 * time.Second
 
-// Obstacle is something outside the operator that holds a resource back. It is an error, so that it can be returned
-// from any depth, but it is reported in status and not logged.
-type Obstacle struct {
-	Reason, Message string
-	// Stalled means that a person has to act.
-	Stalled bool
-}
-
-func (o *Obstacle) Error() string { return o.Message }
-
-// Waiting is an obstacle that should pass by itself.
-func Waiting(reason, format string, args ...any) *Obstacle {
-	return &Obstacle{Reason: reason, Message: fmt.Sprintf(format, args...)}
-}
-
-// Stalled is an obstacle that a person has to remove. Its message says how.
-func Stalled(reason, format string, args ...any) *Obstacle {
-	return &Obstacle{Reason: reason, Message: fmt.Sprintf(format, args...), Stalled: true}
-}
-
-// Report collects what one pass finds. Its conditions replace all earlier ones, so none can go stale.
+// Report is what a step returns beside its error: its conditions, what holds it back, and when to look again.
+// The conditions of a pass replace all earlier ones, so none can go stale.
 type Report struct {
-	conditions []metav1.Condition
-	obstacle   *Obstacle
+	conditions   []metav1.Condition
+	blocker      Blocker
+	requeueAt    time.Time
+	requeueAfter time.Duration
+
+	// DeferWriteUntil puts off the status write, when the next news is moments away and would only replace it.
+	DeferWriteUntil time.Time
 }
 
 // Set records a condition.
 func (r *Report) Set(conditionType string, status metav1.ConditionStatus, reason, message string) {
-	meta.SetStatusCondition(&r.conditions, metav1.Condition{Type: conditionType, Status: status, Reason: reason, Message: Printable(message)})
+	meta.SetStatusCondition(&r.conditions, metav1.Condition{Type: conditionType, Status: status, Reason: reason, Message: trail.Printable(message)})
 }
 
-// Note records a condition that is present only while it is true.
-func (r *Report) Note(conditionType, reason, message string) {
+// MarkTrue records a condition that is true.
+func (r *Report) MarkTrue(conditionType, reason, message string) {
 	r.Set(conditionType, metav1.ConditionTrue, reason, message)
 }
 
-// Block records an obstacle, if there is one. The first is reported, unless a later one needs a person.
-func (r *Report) Block(obstacle *Obstacle) {
-	if obstacle != nil && (r.obstacle == nil || obstacle.Stalled && !r.obstacle.Stalled) {
-		r.obstacle = obstacle
+// MarkSuspended records the Suspended condition, if spec.suspend is set.
+func (r *Report) MarkSuspended(suspend bool) {
+	if suspend {
+		r.MarkTrue(v1alpha1.ConditionSuspended, v1alpha1.ReasonSuspended, "spec.suspend is set, so the operator changes nothing")
 	}
 }
 
-// Obstacle returns the obstacle that will be reported, or nil.
-func (r *Report) Obstacle() *Obstacle { return r.obstacle }
+// Block records an error, if there is one, as what holds the resource back. The first is reported, unless a later one
+// needs a person. It returns the error only if that calls for a log line and a retry with back-off.
+func (r *Report) Block(err error) error {
+	if blocker, blocked := BlockerOf(err); blocked {
+		r.block(blocker)
+		return nil
+	}
+	if err != nil {
+		r.block(Blocker{Reason: v1alpha1.ReasonReconcileError, Message: fmt.Sprintf("retrying after an error: %v", err)})
+	}
+	return err
+}
+
+func (r *Report) block(blocker Blocker) {
+	r.RequeueAfter(recheckInterval)
+	r.RequeueAfter(blocker.RetryAfter)
+	if r.blocker.Reason == "" || blocker.Stalled && !r.blocker.Stalled {
+		r.blocker = blocker
+	}
+}
+
+// Blocker returns what will be reported as holding the resource back.
+func (r *Report) Blocker() (Blocker, bool) { return r.blocker, r.blocker.Reason != "" }
+
+// Err is Blocker as an error, or nil.
+func (r *Report) Err() error {
+	if blocker, blocked := r.Blocker(); blocked {
+		return blocker.Err()
+	}
+	return nil
+}
+
+// RequeueBy asks for another pass no later than t, unless t is zero.
+func (r *Report) RequeueBy(t time.Time) {
+	if !t.IsZero() && (r.requeueAt.IsZero() || t.Before(r.requeueAt)) {
+		r.requeueAt = t
+	}
+}
+
+// RequeueAfter asks for another pass no later than d after this one has ended, unless d is zero.
+func (r *Report) RequeueAfter(d time.Duration) {
+	if d > 0 && (r.requeueAfter == 0 || d < r.requeueAfter) {
+		r.requeueAfter = d
+	}
+}
+
+// NextPass is when to look again after a pass that ends now, or zero.
+func (r Report) NextPass(now time.Time) time.Time {
+	if r.requeueAfter > 0 {
+		r.RequeueBy(now.Add(r.requeueAfter))
+	}
+	return r.requeueAt
+}
+
+// Merge adds the report of a later step.
+func (r *Report) Merge(other Report) {
+	for _, condition := range other.conditions {
+		meta.SetStatusCondition(&r.conditions, condition)
+	}
+	if blocker, blocked := other.Blocker(); blocked {
+		r.block(blocker)
+	}
+	r.RequeueBy(other.requeueAt)
+	r.RequeueAfter(other.requeueAfter)
+	if other.DeferWriteUntil.After(r.DeferWriteUntil) {
+		r.DeferWriteUntil = other.DeferWriteUntil
+	}
+}
 
 // WriteTo puts the report in a resource's status. A pass that did not get as far as Ready is not ready.
 func (r *Report) WriteTo(object Resource, now time.Time) {
-	if o := r.obstacle; o != nil {
+	if blocker, blocked := r.Blocker(); blocked {
 		if meta.FindStatusCondition(r.conditions, v1alpha1.ConditionReady) == nil {
-			r.Set(v1alpha1.ConditionReady, metav1.ConditionFalse, o.Reason, o.Message)
+			r.Set(v1alpha1.ConditionReady, metav1.ConditionFalse, blocker.Reason, blocker.Message)
 		}
-		if o.Stalled {
-			r.Note(v1alpha1.ConditionStalled, o.Reason, o.Message)
+		if blocker.Stalled {
+			r.MarkTrue(v1alpha1.ConditionStalled, blocker.Reason, blocker.Message)
 		} else {
-			r.Note(v1alpha1.ConditionReconciling, o.Reason, o.Message)
+			r.MarkTrue(v1alpha1.ConditionReconciling, blocker.Reason, blocker.Message)
 		}
 	}
 
@@ -85,20 +136,6 @@ func (r *Report) WriteTo(object Resource, now time.Time) {
 		condition.LastTransitionTime = metav1.NewTime(now).Rfc3339Copy()
 		meta.SetStatusCondition(&progress.Conditions, condition)
 	}
-}
-
-// Printable makes text from a gateway or a workload safe for status, an Event and the terminal that shows them.
-func Printable(text string) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, text)
-	if len(text) > maxMessage {
-		text = strings.ToValidUTF8(text[:maxMessage-3], "") + "..."
-	}
-	return text
 }
 
 // Count spells a number with its noun, such as "1 session" or "2 sandboxes".

@@ -11,14 +11,11 @@ import (
 	"slices"
 	"sync"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
-	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -26,8 +23,6 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 )
-
-// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
 // Resource is one of our kinds.
 type Resource interface {
@@ -41,10 +36,11 @@ var errStale = errors.New("the cache is behind")
 // Store reads and writes the resources of one kind. Every write is guarded by the resource version.
 type Store struct {
 	client  client.Client
-	events  events.EventRecorder
+	onSaved func(ctx context.Context, before, after Resource)
 	mu      sync.Mutex
 	written map[types.NamespacedName]write
-	slipped slipped
+	unsaved map[types.NamespacedName]unsavedStatus
+	deleted finalizerRaces
 }
 
 // write is our last write of a resource. Its result is kept only until the cache has it.
@@ -53,9 +49,9 @@ type write struct {
 	result  Resource
 }
 
-// NewStore returns a Store on a caching client.
-func NewStore(c client.Client, recorder events.EventRecorder) *Store {
-	return &Store{client: c, events: recorder, written: map[types.NamespacedName]write{}}
+// NewStore returns a Store on a caching client. It calls onSaved after each status write.
+func NewStore(c client.Client, onSaved func(ctx context.Context, before, after Resource)) *Store {
+	return &Store{client: c, onSaved: onSaved, written: map[types.NamespacedName]write{}, unsaved: map[types.NamespacedName]unsavedStatus{}}
 }
 
 // Get reads from the cache, but never a copy older than our own last write, which would make us act twice.
@@ -64,14 +60,15 @@ func (s *Store) Get(ctx context.Context, key types.NamespacedName, object Resour
 	err := s.client.Get(ctx, key, object)
 	if err == nil {
 		// A new resource of the same name takes over what the old one left.
-		s.slipped.drop(key, object.GetUID())
-	} else if s.slipped.get(key, object) {
+		s.deleted.drop(key, object.GetUID())
+	} else if s.deleted.get(key, object) {
 		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err != nil {
 		delete(s.written, key)
+		delete(s.unsaved, key)
 		return err
 	}
 	if newer := s.aheadOf(object); newer != nil {
@@ -104,7 +101,7 @@ func (s *Store) NotOurWrites() predicate.Predicate {
 			return s.written[client.ObjectKeyFromObject(e.ObjectNew)].version != e.ObjectNew.GetResourceVersion()
 		},
 		DeleteFunc: func(e event.DeleteEvent) bool {
-			s.slipped.notice(e)
+			s.deleted.onDelete(e)
 			return true
 		},
 	}
@@ -116,7 +113,7 @@ func (s *Store) EditMetadata(ctx context.Context, object Resource, edit func()) 
 	before := editable(object)
 	edit()
 	after := editable(object)
-	if equality.Semantic.DeepEqual(before, after) || s.slipped.holds(object) {
+	if equality.Semantic.DeepEqual(before, after) || s.deleted.holds(object) {
 		return nil
 	}
 	diff, err := client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}).Data(after)
@@ -135,8 +132,9 @@ func (s *Store) EditMetadata(ctx context.Context, object Resource, edit func()) 
 
 // Release removes our finalizer.
 func (s *Store) Release(ctx context.Context, object Resource) error {
-	if s.slipped.holds(object) {
-		s.slipped.drop(client.ObjectKeyFromObject(object), "")
+	if s.deleted.holds(object) {
+		s.deleted.drop(client.ObjectKeyFromObject(object), "")
+		controllerutil.RemoveFinalizer(object, v1alpha1.Finalizer)
 		return nil
 	}
 	return s.EditMetadata(ctx, object, func() { controllerutil.RemoveFinalizer(object, v1alpha1.Finalizer) })
@@ -145,40 +143,6 @@ func (s *Store) Release(ctx context.Context, object Resource) error {
 // Released reports whether a resource is being deleted and no longer waits for us.
 func Released(object client.Object) bool {
 	return object.GetDeletionTimestamp() != nil && !controllerutil.ContainsFinalizer(object, v1alpha1.Finalizer)
-}
-
-// SaveStatus writes the status if it differs from that of before. A resource that has just stalled gets an Event.
-func (s *Store) SaveStatus(ctx context.Context, before, object Resource) error {
-	// Metadata is saved apart, so only the status can differ from here on.
-	before.SetResourceVersion(object.GetResourceVersion())
-	before.SetFinalizers(object.GetFinalizers())
-	before.SetOwnerReferences(object.GetOwnerReferences())
-	before.SetAnnotations(object.GetAnnotations())
-	if equality.Semantic.DeepEqual(before, object) || s.slipped.holds(object) {
-		return nil
-	}
-	saved := clone(object)
-	if err := s.client.Status().Update(ctx, saved); err != nil {
-		return fmt.Errorf("saving status: %w", err)
-	}
-	s.remember(object, saved)
-
-	was := meta.FindStatusCondition(before.Progress().Conditions, v1alpha1.ConditionStalled)
-	is := meta.FindStatusCondition(object.Progress().Conditions, v1alpha1.ConditionStalled)
-	if is != nil && (was == nil || was.Reason != is.Reason) {
-		s.Warn(object, is.Reason, is.Message)
-	}
-	return nil
-}
-
-// Tell records a Normal Event.
-func (s *Store) Tell(object Resource, reason, message string) {
-	s.events.Eventf(object, nil, corev1.EventTypeNormal, reason, "Reconcile", "%s", Printable(message))
-}
-
-// Warn records a Warning Event.
-func (s *Store) Warn(object Resource, reason, message string) {
-	s.events.Eventf(object, nil, corev1.EventTypeWarning, reason, "Reconcile", "%s", Printable(message))
 }
 
 func (s *Store) remember(object, saved Resource) {

@@ -45,11 +45,11 @@ func (w *Waker) Wake(key types.NamespacedName) {
 	}
 }
 
-// Set replaces an object's alarm. The zero Alarm clears it.
-func (w *Waker) Set(key types.NamespacedName, alarm Alarm) {
+// WakeAt replaces an object's alarm. The zero time clears it.
+func (w *Waker) WakeAt(key types.NamespacedName, at time.Time) {
 	var timer clock.Timer
-	if !alarm.at.IsZero() {
-		timer = w.clock.AfterFunc(alarm.at.Sub(w.clock.Now()), func() { w.Wake(key) })
+	if !at.IsZero() {
+		timer = w.clock.AfterFunc(at.Sub(w.clock.Now()), func() { w.Wake(key) })
 	}
 	w.mu.Lock()
 	old := w.alarms[key]
@@ -60,15 +60,5 @@ func (w *Waker) Set(key types.NamespacedName, alarm Alarm) {
 	w.mu.Unlock()
 	if old != nil {
 		old.Stop()
-	}
-}
-
-// Alarm is the soonest of the times at which the steps of a pass want to look again.
-type Alarm struct{ at time.Time }
-
-// By asks for another pass no later than t.
-func (a *Alarm) By(t time.Time) {
-	if !t.IsZero() && (a.at.IsZero() || t.Before(a.at)) {
-		a.at = t
 	}
 }

@@ -41,3 +41,11 @@ type UnsupportedError struct {
 func (e *UnsupportedError) Error() string {
 	return fmt.Sprintf("%s needs OpenShell %s or later, and the gateway runs %s; remove it or upgrade the gateway", e.Field, e.Since, e.Have)
 }
+
+// IgnoreNotFound returns nil for ErrNotFound, and any other error as it is.
+func IgnoreNotFound(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}

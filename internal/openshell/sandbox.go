@@ -1,6 +1,9 @@
 package openshell
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Ref addresses one sandbox on a stream: 0.0.x takes the id and 0.1.x the name.
 type Ref struct{ Name, ID string }
@@ -73,6 +76,21 @@ type Sandbox struct {
 	// PolicyVersion is the policy revision that the sandbox has loaded.
 	PolicyVersion uint32
 }
+
+// Started reports whether the sandbox may have processes, which keep the keys and paths that they began with.
+func (s *Sandbox) Started() bool {
+	return s.Phase != PhaseStopped && s.Phase != PhaseError && s.Phase != PhaseCompleted
+}
+
+// Exited reports whether the main process has ended, and every session with it. A sandbox whose pod was evicted is in
+// PhaseError too, but its shells last for the pod's grace period.
+func (s *Sandbox) Exited() bool {
+	podFailed := slices.ContainsFunc(s.Conditions, func(c Condition) bool { return c.Reason == "PodFailed" })
+	return s.Phase == PhaseCompleted || s.Phase == PhaseError && (s.ExitCode != nil || podFailed)
+}
+
+// Starting reports whether the sandbox is on its way to PhaseReady.
+func (s *Sandbox) Starting() bool { return s.Phase == PhaseProvisioning || s.Phase == PhaseStarting }
 
 // Condition is one of the gateway's own conditions. They flicker, so they explain a Phase and never decide one.
 type Condition struct{ Type, Status, Reason, Message string }

@@ -19,3 +19,15 @@ type Service struct {
 	// URL is empty on a gateway that does not route services.
 	URL string
 }
+
+// ServicesBySandbox groups services by their sandbox's id, and then by name.
+func ServicesBySandbox(services []Service) map[string]map[string]Service {
+	grouped := map[string]map[string]Service{}
+	for _, service := range services {
+		if grouped[service.Sandbox.ID] == nil {
+			grouped[service.Sandbox.ID] = map[string]Service{}
+		}
+		grouped[service.Sandbox.ID][service.Name] = service
+	}
+	return grouped
+}

@@ -10,10 +10,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
 )
 
 func cacheOptions(options Options) cache.Options {
@@ -21,6 +24,7 @@ func cacheOptions(options Options) cache.Options {
 	settings.DefaultTransform = slim
 	// An informer that starts by accident could hold every Secret of the cluster.
 	settings.ReaderFailOnMissingInformer = true
+	settings.ByObject = map[client.Object]cache.ByObject{&corev1.PodTemplate{}: {Label: labels.SelectorFromSet(ownership.ManagedBy())}}
 	if len(options.WatchNamespaces) == 0 {
 		return settings
 	}
@@ -31,10 +35,8 @@ func cacheOptions(options Options) cache.Options {
 	}
 	withOwn := maps.Clone(settings.DefaultNamespaces)
 	withOwn[options.Namespace] = cache.Config{}
-	settings.ByObject = map[client.Object]cache.ByObject{
-		&corev1.Secret{}:    {Namespaces: withOwn},
-		&corev1.ConfigMap{}: {Namespaces: maps.Clone(withOwn)},
-	}
+	settings.ByObject[&corev1.Secret{}] = cache.ByObject{Namespaces: withOwn}
+	settings.ByObject[&corev1.ConfigMap{}] = cache.ByObject{Namespaces: maps.Clone(withOwn)}
 	return settings
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/controllers/gateway"
 	"github.com/openshell-operator/openshell-operator/controllers/provider"
 	"github.com/openshell-operator/openshell-operator/controllers/sandbox"
+	"github.com/openshell-operator/openshell-operator/internal/child"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/metrics"
 	"github.com/openshell-operator/openshell-operator/internal/openshell/dial"
@@ -63,10 +64,12 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err != nil {
 		return fmt.Errorf("connecting to Kubernetes: %w", err)
 	}
+	pool := connection.NewPool(options.Dial, options.Clock)
+	defer pool.Close()
 	// Setting up starts the caches, so it waits for the lease: a standby's could lag behind the leader's last acts, and
 	// undo them. Nor can a manager be stopped while it waits for caches that were set up before its start.
 	err = mgr.Add(manager.RunnableFunc(func(context.Context) error {
-		if err := addControllers(ctx, mgr, options); err != nil && ctx.Err() == nil {
+		if err := addControllers(ctx, mgr, pool, options); err != nil && ctx.Err() == nil {
 			return fmt.Errorf("setting up the controllers (if the CRDs are missing, run kubectl apply -k config/crd): %w", err)
 		}
 		return nil
@@ -98,18 +101,19 @@ func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("cache", cacheSynced(mgr)))
 }
 
-func addControllers(ctx context.Context, running manager.Manager, options Options) error {
-	mgr := &staging{Manager: running}
+func addControllers(ctx context.Context, running manager.Manager, pool *connection.Pool, options Options) error {
+	mgr := &deferredManager{Manager: running}
 	cached, live := mgr.GetClient(), mgr.GetAPIReader()
 	reader := refs.NewReader(cached, live)
-	pool := connection.NewPool(options.Dial, options.Clock)
 	cluster := &ownership.Cluster{Client: cached, Live: live, Refs: reader, Namespace: options.Namespace}
 
-	gateways := &gateway.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock, ExternalOnly: options.ExternalOnly}
-	sandboxes := &sandbox.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
-	providers := &provider.Reconciler{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
-	err := cmp.Or(mgr.Add(pool), mgr.Add(&metrics.Census{Cache: cached, Clock: options.Clock}),
-		sandboxes.SetupWithManager(ctx, mgr), providers.SetupWithManager(ctx, mgr), gateways.SetupWithManager(ctx, mgr))
+	shared := child.Dependencies{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
+	err := cmp.Or(
+		mgr.Add(&metrics.Collector{Cache: cached, Clock: options.Clock}),
+		(&sandbox.Reconciler{Dependencies: shared}).SetupWithManager(ctx, mgr),
+		(&provider.Reconciler{Dependencies: shared}).SetupWithManager(ctx, mgr),
+		(&gateway.Reconciler{Dependencies: shared, ExternalOnly: options.ExternalOnly}).SetupWithManager(ctx, mgr),
+	)
 	if err != nil {
 		return err
 	}

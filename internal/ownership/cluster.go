@@ -21,7 +21,8 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 )
 
-// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;create,roleName=openshell-operator-cluster
+// +kubebuilder:rbac:groups="",resources=namespaces,resourceNames=kube-system,verbs=get,roleName=openshell-operator-cluster
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=create,namespace=openshell-operator-system
 
 // The ConfigMap beside the operator that holds the cluster's id, so that a backup carries it.
 const (
@@ -117,7 +118,7 @@ func (c *Cluster) create(ctx context.Context) (*corev1.ConfigMap, error) {
 		Data:       map[string]string{ClusterIDKey: cmp.Or(c.last, here), ClusterHomeKey: here},
 	}
 	err = c.Client.Create(ctx, record)
-	// An operator that runs outside the cluster has no namespace yet.
+	// An operator that runs outside the cluster has no namespace yet, and has its user's rights.
 	if apierrors.IsNotFound(err) {
 		if err = c.Client.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: c.Namespace}}); err == nil {
 			err = c.Client.Create(ctx, record)

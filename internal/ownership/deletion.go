@@ -1,11 +1,7 @@
 package ownership
 
 import (
-	"fmt"
-
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
-	"github.com/openshell-operator/openshell-operator/internal/loop"
-	"github.com/openshell-operator/openshell-operator/internal/metrics"
 )
 
 // Exemption is a reason why deleting a resource leaves its remote side as it is.
@@ -16,21 +12,7 @@ type Exemption struct {
 	Intended bool
 }
 
-// Report says, in an Event and if need be a metric, that a resource has gone and its remote side has stayed.
-func (e *Exemption) Report(store *loop.Store, resource loop.Resource, kind, remoteName string) {
-	message := fmt.Sprintf("%s %q was not deleted from the gateway: %s", kind, remoteName, e.Message)
-	if e.Intended {
-		store.Tell(resource, v1alpha1.EventRetained, message)
-		return
-	}
-	store.Warn(resource, v1alpha1.EventAbandoned, message)
-	metrics.Abandoned.WithLabelValues(kind, e.Reason).Inc()
-}
-
-// NotOurs is the exemption of an object for which the proof of ownership fails.
-func NotOurs(why error) *Exemption {
-	return &Exemption{Reason: v1alpha1.ReasonConflict, Message: why.Error()}
-}
+func (e *Exemption) Error() string { return e.Message }
 
 // Exempt is the table of what a delete may do, as far as Kubernetes alone can tell. Nil means that the remote side
 // has to be proven ours and deleted, however long its gateway is away. gateway is nil when it no longer exists.

@@ -32,7 +32,7 @@ func ProviderName(provider *v1alpha1.Provider) string {
 	return prefix(provider.Name, 10) + "-" + digest(provider.Namespace, provider.GatewayName(), provider.Name)[:8]
 }
 
-// SentinelName is the name of the ConfigMap, beside a Gateway, that shows how the Gateway was deleted.
+// SentinelName is the name of the object, beside a Gateway, that shows how the Gateway was deleted.
 func SentinelName(gateway types.NamespacedName) string {
 	return prefix(gateway.Name, 30) + "-sentinel-" + digest(gateway.Namespace, gateway.Name)[:8]
 }
@@ -44,8 +44,12 @@ func CredentialsCopyName(gateway types.NamespacedName) string {
 
 // AbandonCommand is the command that lets a resource's deletion finish without its gateway.
 func AbandonCommand(shortName string, resource metav1.Object) string {
-	return fmt.Sprintf("kubectl -n %s annotate --overwrite %s %s %s=%s",
-		resource.GetNamespace(), shortName, resource.GetName(), v1alpha1.AbandonAnnotation, resource.GetUID())
+	return AnnotateCommand(shortName, resource, v1alpha1.AbandonAnnotation, string(resource.GetUID()))
+}
+
+// AnnotateCommand is the command that asks for a one-off act.
+func AnnotateCommand(shortName string, resource metav1.Object, annotation, value string) string {
+	return fmt.Sprintf("kubectl -n %s annotate --overwrite %s %s %s=%s", resource.GetNamespace(), shortName, resource.GetName(), annotation, value)
 }
 
 // prefix returns the start of a Kubernetes name, in the characters that a gateway allows.

@@ -36,8 +36,7 @@ func GatewayForDeletion(ctx context.Context, cache, live client.Reader, child Ch
 	return GatewayOf(ctx, live, child)
 }
 
-// AwaitGateway words the obstacle of a deletion that cannot reach its gateway, with the way out.
-func AwaitGateway(shortName string, resource metav1.Object, cause *loop.Obstacle) *loop.Obstacle {
-	return &loop.Obstacle{Reason: cause.Reason, Stalled: cause.Stalled, Message: fmt.Sprintf(
-		"deletion waits for the gateway. To finish without it, and leave the remote side behind: %s. Cause: %s", AbandonCommand(shortName, resource), cause.Message)}
+// AwaitGateway adds the way out to the reason why a deletion cannot reach its gateway.
+func AwaitGateway(shortName string, resource metav1.Object, cause error) error {
+	return loop.Reword(cause, "deletion waits for the gateway. To finish without it, and leave the remote side behind: "+AbandonCommand(shortName, resource)+". Cause: ", "")
 }

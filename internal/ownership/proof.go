@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
 )
 
 // The create call itself carries these, so that recovery after a crash is a read.
@@ -21,6 +22,16 @@ const (
 	// ReplacesAnnotation holds the id that was on record when this object was created in its place.
 	ReplacesAnnotation = v1alpha1.Group + "/replaces"
 )
+
+// ConflictError says that another object has a resource's remote name.
+type ConflictError struct{ error }
+
+// Conflict returns the ConflictError for a remote object, such as `sandbox "dev"`, whose proof has failed.
+func Conflict(object string, why error, fix string) error {
+	return &ConflictError{loop.Stalled(v1alpha1.ReasonConflict, "%s on the gateway is left alone, because %v. %s", object, why, fix)}
+}
+
+func (e *ConflictError) Unwrap() error { return e.error }
 
 // Child is a resource that refers to a Gateway and stands for something on it.
 type Child interface {

@@ -11,7 +11,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 )
 
-// File returns one key of a ConfigMap. If it is missing, the obstacle names the field that refers to it.
+// File returns one key of a ConfigMap. If it is missing, the error names the field that refers to it.
 func (r *Reader) File(ctx context.Context, namespace string, ref v1alpha1.ConfigMapKeyReference, field string) ([]byte, error) {
 	configMap, err := r.ConfigMap(ctx, types.NamespacedName{Namespace: namespace, Name: ref.Name})
 	if apierrors.IsNotFound(err) {

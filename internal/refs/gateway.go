@@ -3,7 +3,6 @@ package refs
 import (
 	"maps"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
@@ -16,7 +15,6 @@ func GatewayNews() predicate.Predicate {
 	return predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
 		was, is := e.ObjectOld.(*v1alpha1.Gateway), e.ObjectNew.(*v1alpha1.Gateway)
 		return was.UID != is.UID || was.Generation != is.Generation || !maps.Equal(was.Annotations, is.Annotations) ||
-			!equality.Semantic.DeepEqual(was.Status.Rollout, is.Status.Rollout) || was.HasNoRuntime() != is.HasNoRuntime() ||
-			loop.Released(was) != loop.Released(is)
+			was.HasNoRuntime() != is.HasNoRuntime() || loop.Released(was) != loop.Released(is)
 	}}
 }

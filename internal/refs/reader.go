@@ -35,7 +35,7 @@ func (r *Reader) Secret(ctx context.Context, key types.NamespacedName) (*corev1.
 	return read(ctx, r, key, "Secret", &corev1.Secret{})
 }
 
-// NamedSecret returns the data of the Secret that a field of a spec names. Its only obstacle is SecretNotFound.
+// NamedSecret returns the data of the Secret that a field of a spec names. A missing Secret is a WaitingError.
 func (r *Reader) NamedSecret(ctx context.Context, key types.NamespacedName, field string) (map[string][]byte, error) {
 	secret, err := r.Secret(ctx, key)
 	if apierrors.IsNotFound(err) {

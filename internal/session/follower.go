@@ -15,15 +15,15 @@ import (
 const (
 	minRetry, maxRetry = 100 * time.Millisecond, 10 * time.Second
 	// A count is worth waiting for this long: while its watch awaits a turn, and once it has one or has broken.
-	queuePatience, syncPatience = time.Minute, 5 * time.Second
-	eventTail                   = 20
+	queueTimeout, syncTimeout = time.Minute, 5 * time.Second
+	eventTail                 = 20
 )
 
 // Follower keeps one watch on one sandbox, which gives its phase changes and its tally with no polling.
 type Follower struct {
 	client openshell.Client
 	ref    openshell.Ref
-	gate   *gate
+	hub    *Hub
 	clock  clock.WithDelayedExecution
 	wake   func()
 	ctx    context.Context
@@ -31,7 +31,7 @@ type Follower struct {
 
 	mu           sync.Mutex
 	synced       bool
-	patientUntil time.Time
+	pendingUntil time.Time
 	tally        tally
 	overlap      overlap
 	saved        *v1alpha1.Tally
@@ -41,9 +41,9 @@ type Follower struct {
 	probes
 }
 
-// Follows reports whether this is a running Follower of the given sandbox, through the given client.
-func (f *Follower) Follows(client openshell.Client, ref openshell.Ref) bool {
-	return f != nil && f.client == client && f.ref == ref && f.ctx.Err() == nil
+// Follows reports whether this is a running Follower of the given sandbox, on the given Hub.
+func (f *Follower) Follows(hub *Hub, ref openshell.Ref) bool {
+	return f != nil && f.hub == hub && f.ref == ref && f.ctx.Err() == nil
 }
 
 // Stop ends the watch. The last checkpoint can still be read.
@@ -98,10 +98,10 @@ func (f *Follower) retry(a *attempt) {
 // open subscribes first and reads the log second, so that no line falls between the two.
 // A watch can replay the log itself, but does not say where the replay ends.
 func (f *Follower) open(ctx context.Context) (openshell.Watch, error) {
-	if err := f.gate.opens.Acquire(ctx, 1); err != nil {
+	if err := f.hub.opens.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer f.gate.opens.Release(1)
+	defer f.hub.opens.Release(1)
 	events, err := f.client.WatchSandbox(ctx, f.ref, openshell.WatchOptions{EventTail: eventTail})
 	if err != nil {
 		return nil, err
@@ -138,10 +138,10 @@ func (f *Follower) lose() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now, was := f.clock.Now(), f.synced
-	soon := now.Add(syncPatience)
-	news := was || f.patientUntil.After(soon)
+	soon := now.Add(syncTimeout)
+	news := was || f.pendingUntil.After(soon)
 	if news {
-		f.patientUntil = soon
+		f.pendingUntil = soon
 	}
 	f.save(now)
 	f.synced, f.provenAt = false, time.Time{}

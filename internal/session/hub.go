@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"sync"
 
 	"golang.org/x/sync/semaphore"
 	"k8s.io/utils/clock"
@@ -17,42 +16,24 @@ const (
 	concurrentExecs = 32
 )
 
-// Hub starts Followers, and spaces out their calls to each gateway.
+// Hub starts the Followers of one gateway, and spaces out their calls.
 type Hub struct {
-	Clock clock.WithDelayedExecution
-
-	mu    sync.Mutex
-	gates map[openshell.Client]*gate
+	ctx          context.Context
+	client       openshell.Client
+	clock        clock.WithDelayedExecution
+	opens, execs *semaphore.Weighted
 }
 
-type gate struct{ opens, execs *semaphore.Weighted }
+// NewHub returns a Hub whose Followers end with ctx.
+func NewHub(ctx context.Context, client openshell.Client, c clock.WithDelayedExecution) *Hub {
+	return &Hub{ctx: ctx, client: client, clock: c, opens: semaphore.NewWeighted(concurrentOpens), execs: semaphore.NewWeighted(concurrentExecs)}
+}
 
-// Follow watches a sandbox until ctx ends or the Follower is stopped, and calls wake whenever there is news.
+// Follow watches a sandbox until the Follower is stopped, and calls wake whenever there is news.
 // saved is the last checkpoint of this sandbox, or nil.
-func (h *Hub) Follow(ctx context.Context, client openshell.Client, ref openshell.Ref, saved *v1alpha1.Tally, wake func()) *Follower {
-	f := &Follower{
-		client: client, ref: ref, gate: h.gate(client), clock: h.Clock, wake: wake,
-		saved: saved, patientUntil: h.Clock.Now().Add(queuePatience),
-	}
-	f.ctx, f.stop = context.WithCancel(ctx)
+func (h *Hub) Follow(ref openshell.Ref, saved *v1alpha1.Tally, wake func()) *Follower {
+	f := &Follower{hub: h, client: h.client, clock: h.clock, ref: ref, wake: wake, saved: saved, pendingUntil: h.clock.Now().Add(queueTimeout)}
+	f.ctx, f.stop = context.WithCancel(h.ctx)
 	go f.watch(minRetry)
 	return f
-}
-
-func (h *Hub) gate(client openshell.Client) *gate {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.gates[client] == nil {
-		if h.gates == nil {
-			h.gates = map[openshell.Client]*gate{}
-		}
-		h.gates[client] = &gate{opens: semaphore.NewWeighted(concurrentOpens), execs: semaphore.NewWeighted(concurrentExecs)}
-		go func() {
-			<-client.Done()
-			h.mu.Lock()
-			defer h.mu.Unlock()
-			delete(h.gates, client)
-		}()
-	}
-	return h.gates[client]
 }

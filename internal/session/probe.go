@@ -96,10 +96,10 @@ func (f *Follower) probe(script func() Script) error {
 
 // exec returns the echo to wait for, or nil if the command did not run.
 func (f *Follower) exec(script func() Script, output *lastBytes) (*echo, error) {
-	if err := f.gate.execs.Acquire(f.ctx, 1); err != nil {
+	if err := f.hub.execs.Acquire(f.ctx, 1); err != nil {
 		return nil, err
 	}
-	defer f.gate.execs.Release(1)
+	defer f.hub.execs.Release(1)
 	f.mu.Lock()
 	echo := &echo{sessions: maps.Clone(f.tally.sessions), owed: len(f.tally.owed), opened: map[string]bool{}, heard: make(chan struct{})}
 	f.echo = echo

@@ -56,8 +56,8 @@ func (f *Follower) Read() Reading {
 	now := f.clock.Now()
 	f.save(now)
 	reading := Reading{Count: f.shown, Checkpoint: f.saved, Trouble: f.trouble, KeyRevision: f.keyRevision}
-	if !f.synced && now.Before(f.patientUntil) {
-		reading.PendingUntil = f.patientUntil
+	if !f.synced && now.Before(f.pendingUntil) {
+		reading.PendingUntil = f.pendingUntil
 	}
 	reading.Quiet = f.count(now).Zero() && f.tally.exact(now) && now.Sub(f.provenAt) < proofLife
 	return reading

@@ -35,7 +35,7 @@ type tally struct {
 	overdue bool
 	// blind is set when sessions may have opened in lines that we never read.
 	blind bool
-	// stopped is set while the sandbox is, and so can have no session.
+	// stopped is set while nothing runs in the sandbox, so that it can have no session.
 	stopped  bool
 	instance string
 	mark     fingerprint
@@ -129,12 +129,13 @@ func (t *tally) forgive(lines int) {
 	t.overdue = t.overdue && len(t.owed) > 0
 }
 
-// observe takes the sandbox's status. Neither a stop nor a new start writes close lines.
+// observe takes the sandbox's status. A stop, an exit and a new start all write no close lines.
 func (t *tally) observe(sandbox *openshell.Sandbox) {
-	if sandbox.Phase == openshell.PhaseStopped || t.restartedAs(sandbox) {
+	stopped := sandbox.Phase == openshell.PhaseStopped || sandbox.Exited()
+	if stopped || t.restartedAs(sandbox) {
 		*t = tally{mark: t.mark}
 	}
-	t.stopped = sandbox.Phase == openshell.PhaseStopped
+	t.stopped = stopped
 	if sandbox.InstanceID != "" {
 		t.instance = sandbox.InstanceID
 	}

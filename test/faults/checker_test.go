@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -62,6 +63,32 @@ var _ = EachDialect("The referee", func(version string) {
 			s.Delete(c.sandbox)
 			s.AwaitGone(c.sandbox)
 			Expect(c.session.Cut()).To(BeTrue())
+		})
+	})
+
+	It("catches a deadline that comes closer with no new notice", func() {
+		onStage("a lost notice", func(s *stage) {
+			c := s.newCast(s.newManagedSite("main", version))
+			s.lie = func(_ *site, truth openshell.Client) openshell.Client { return &muffler{Client: truth} }
+			s.startOperator()
+			c.atWork()
+			c.capDeletion()
+			s.AwaitGone(c.sandbox)
+			Expect(s.verdict()).To(ContainElement(HavePrefix(promiseDrain)))
+			s.stopOperator()
+		})
+	})
+
+	It("catches a restart under a sandbox that is starting", func() {
+		onStage("a hidden start", func(s *stage) {
+			c := s.newCast(s.newManagedSite("main", version))
+			s.lie = func(_ *site, truth openshell.Client) openshell.Client { return emptyList{truth} }
+			s.startOperator()
+			c.site.Hold()
+			s.Create(c.gateway, c.sandbox)
+			Eventually(c.site.Sandboxes).Should(HaveLen(1))
+			s.rollOut(c.site, c.gateway)
+			Eventually(s.verdict).Should(ContainElement(HavePrefix(promiseWork)))
 		})
 	})
 
@@ -148,3 +175,21 @@ func (l *latecomer) DeleteSandbox(ctx context.Context, name string) (openshell.D
 	l.cast.session = l.cast.site.connect(name)
 	return l.Client.DeleteSandbox(ctx, name)
 }
+
+// muffler keeps every notice but the first from the terminals.
+type muffler struct {
+	openshell.Client
+	told atomic.Bool
+}
+
+func (m *muffler) Exec(ctx context.Context, ref openshell.Ref, command openshell.Command) (int, error) {
+	if last := &command.Args[len(command.Args)-1]; announcement.MatchString(*last) && m.told.Swap(true) {
+		*last = ""
+	}
+	return m.Client.Exec(ctx, ref, command)
+}
+
+// emptyList shows no sandbox in any workspace.
+type emptyList struct{ openshell.Client }
+
+func (emptyList) ListAllSandboxes(context.Context) ([]openshell.Sandbox, error) { return nil, nil }

@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
@@ -33,7 +34,7 @@ type crashCase struct {
 }
 
 var _ = Describe("A crash at every write", func() {
-	for _, story := range stories {
+	for _, story := range slices.Concat(stories, managedStories) {
 		It("changes nothing about the end of: "+story.name, func() {
 			var runs []*cleanRun
 			for _, version := range simulator.Versions {
@@ -48,7 +49,7 @@ var _ = Describe("A crash at every write", func() {
 
 			var mu sync.Mutex
 			var sprung []trap
-			cases := crashCases(runs)
+			cases := crashCases(runs, story.managed())
 			sideBySide(cases, func(this crashCase) {
 				tell(story, this.version, this.trap, func(c *cast) {
 					// The last writes can come after all that a user waits for.
@@ -78,8 +79,9 @@ func incidental(w write) bool {
 	return slices.Contains([]string{"PUT gateways/status", "PUT providers/status", "POST configmaps"}, w.kind)
 }
 
-// crashCases has every write at every moment. A short run shares them out between the releases.
-func crashCases(runs []*cleanRun) (cases []crashCase) {
+// crashCases has every write at every moment. A short run shares them out between the releases, and gives each
+// of a managed gateway's many writes one moment.
+func crashCases(runs []*cleanRun, managed bool) (cases []crashCase) {
 	releases := map[write][]*cleanRun{}
 	var writes []write
 	for _, run := range runs {
@@ -89,8 +91,11 @@ func crashCases(runs []*cleanRun) (cases []crashCase) {
 			}
 		}
 	}
-	for _, w := range writes {
-		for _, moment := range moments {
+	for n, w := range writes {
+		for m, moment := range moments {
+			if managed && !*long && m != (n+int(*seed%3))%len(moments) {
+				continue
+			}
 			turn := (len(cases) + int(*seed%2)) % len(releases[w])
 			for i, run := range releases[w] {
 				if *long || i == turn {
@@ -104,7 +109,12 @@ func crashCases(runs []*cleanRun) (cases []crashCase) {
 
 func tell(story story, version string, t trap, check func(*cast)) {
 	onStage(fmt.Sprintf("%s on %s, crash %s %s", story.name, version, t.moment, t.at), func(s *stage) {
-		c := s.newCast(s.newSite(version))
+		var c *cast
+		if story.managed() {
+			c = s.newCast(s.newManagedSite("main", version))
+		} else {
+			c = s.newCast(s.newSite(version))
+		}
 		s.startOperator()
 		story.play(c, func() { s.arm(t) })
 		check(c)
@@ -139,7 +149,9 @@ func (c *cast) endState() (state []string) {
 	add("Sandbox is %q with %s sessions, drain %v", sandbox.Status.Phase, show(sandbox.Status.Sessions), sandbox.Status.Drain)
 
 	key := client.ObjectKeyFromObject(c.gateway)
-	add("sentinel exists: %t", c.Client.Get(c.Ctx, client.ObjectKey{Namespace: c.Namespace, Name: ownership.SentinelName(key)}, &corev1.ConfigMap{}) == nil)
+	add("runtime namespace exists: %t", c.site.managed() && c.Client.Get(c.Ctx, client.ObjectKey{Name: c.site.runtime}, &corev1.Namespace{}) == nil)
+	add("its binding exists: %t", c.site.managed() && c.Client.Get(c.Ctx, client.ObjectKey{Name: c.site.runtime}, &rbacv1.ClusterRoleBinding{}) == nil)
+	add("sentinel exists: %t", c.Client.Get(c.Ctx, client.ObjectKey{Namespace: c.Namespace, Name: ownership.SentinelName(key)}, &corev1.PodTemplate{}) == nil)
 	add("copy of the login exists: %t", c.Client.Get(c.Ctx, client.ObjectKey{Namespace: operator.DefaultNamespace, Name: ownership.CredentialsCopyName(key)}, &corev1.Secret{}) == nil)
 
 	for _, remote := range c.site.Sandboxes() {

@@ -15,12 +15,14 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
+	"github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
 // history is a random run of what users and faults do. A seed fixes the steps, but not how they race the operator.
 type history struct {
 	*stage
 	random *rand.Rand
+	steps  []step
 	teams  []*team
 	slots  []*slot
 	keys   *corev1.Secret
@@ -51,10 +53,10 @@ type slot struct {
 }
 
 var _ = Describe("Random histories", func() {
-	It("keep the four promises, and end in silence", func() {
-		count, length := 6, 100
+	DescribeTable("keep the promises, and end in silence", func(count int, newHistory func(*stage, uint64) *history) {
+		length := 100
 		if *long {
-			count, length = 60, 300
+			count, length = 10*count, 300
 		}
 		var seeds []uint64
 		for i := range uint64(count) {
@@ -64,12 +66,12 @@ var _ = Describe("Random histories", func() {
 		sideBySide(seeds, func(seed uint64) {
 			onStage(fmt.Sprintf("history with -faults.seed=%d", seed), func(s *stage) {
 				s.startOperator()
-				cuts.Add(int64(s.newHistory(seed).play(length)))
+				cuts.Add(int64(newHistory(s, seed).play(length)))
 			})
 		})
 		Expect(cuts.Load()).To(BeNumerically(">", count), "the histories are too tame to prove anything")
-		AddReportEntry("Histories", fmt.Sprintf("%d of %d steps each, with %d deletes and stops judged", count, length, cuts.Load()))
-	})
+		AddReportEntry("Histories", fmt.Sprintf("%d of %d steps each, with %d deletes, stops and restarts judged", count, length, cuts.Load()))
+	}, Entry("on external gateways", 6, (*stage).newHistory), Entry("on managed gateways", 4, (*stage).newManagedHistory))
 
 	It("keep them with two replicas and a real lease", func() {
 		length := 100
@@ -87,10 +89,20 @@ var _ = Describe("Random histories", func() {
 
 // newHistory has three Gateways: one of each dialect, and a third that shares the first one's workspace.
 func (s *stage) newHistory(seed uint64) *history {
-	h := &history{stage: s, random: rand.New(rand.NewPCG(seed, 0)), keys: s.keys("key-0"), strangers: map[*site][]openshell.Sandbox{}}
 	sites := []*site{s.newSite(simulator.Versions[seed%2]), s.newSite(simulator.Versions[1-seed%2])}
+	return s.populate(seed, slices.Concat(steps, externalSteps), sites, "red", "green", "blue")
+}
+
+// newManagedHistory has a managed Gateway of each dialect.
+func (s *stage) newManagedHistory(seed uint64) *history {
+	sites := []*site{s.newManagedSite("red", simulator.Versions[seed%2]), s.newManagedSite("green", simulator.Versions[1-seed%2])}
+	return s.populate(seed, slices.Concat(steps, managedSteps), sites, "red", "green")
+}
+
+func (s *stage) populate(seed uint64, steps []step, sites []*site, teams ...string) *history {
+	h := &history{stage: s, random: rand.New(rand.NewPCG(seed, 0)), steps: steps, keys: s.keys("key-0"), strangers: map[*site][]openshell.Sandbox{}}
 	s.Create(s.login(), h.keys)
-	for i, name := range []string{"red", "green", "blue"} {
+	for i, name := range teams {
 		t := &team{site: sites[i%2], gateway: s.newGateway(name, sites[i%2])}
 		t.provider = s.newProvider(name, t.gateway)
 		h.teams = append(h.teams, t)
@@ -104,6 +116,13 @@ func (s *stage) newHistory(seed uint64) *history {
 		}).mayStay = true
 	}
 	for i, site := range sites {
+		// Strangers hold every rollout for a while, which would let each start finish first.
+		if site.managed() && i == 0 {
+			continue
+		} else if site.managed() {
+			s.Create(h.teams[i].gateway.DeepCopy())
+			Eventually(s.Live(h.teams[i].gateway.DeepCopy())).Should(testbed.BeReady())
+		}
 		taken := h.addSlot(h.teams[i], "taken", func(*v1alpha1.SandboxSpec) {})
 		taken.squatted = true
 		squatter := openshell.NewSandbox{Name: taken.remote}
@@ -119,7 +138,7 @@ func (s *stage) newHistory(seed uint64) *history {
 }
 
 func (h *history) addSlot(t *team, name string, edit func(*v1alpha1.SandboxSpec)) *slot {
-	sandbox := h.NewSandbox(t.gateway.Name+"-"+name, t.gateway)
+	sandbox := h.newSandbox(t.gateway.Name+"-"+name, t.gateway)
 	sandbox.Spec.Image, sandbox.Spec.UpdatePolicy = "agent:0", v1alpha1.UpdateRecreate
 	edit(&sandbox.Spec)
 	slot := &slot{team: t, sandbox: sandbox, remote: ownership.SandboxName(sandbox)}
@@ -127,10 +146,10 @@ func (h *history) addSlot(t *team, name string, edit func(*v1alpha1.SandboxSpec)
 	return slot
 }
 
-// play returns the number of deletes and stops that the referee has judged.
+// play returns the number of deletes, stops and restarts that the referee has judged.
 func (h *history) play(length int) (cuts int) {
 	var weighted []step
-	for _, s := range steps {
+	for _, s := range h.steps {
 		weighted = append(weighted, slices.Repeat([]step{s}, s.weight)...)
 	}
 	h.rest()
@@ -147,7 +166,9 @@ func (h *history) play(length int) (cuts int) {
 	}
 	h.expectSilence()
 	for _, site := range h.sites {
-		site.amend("", func(*docket) { cuts += site.effects["DeleteSandbox"] + site.effects["StopSandbox"] })
+		site.amend("", func(*docket) {
+			cuts += site.effects["DeleteSandbox"] + site.effects["StopSandbox"] + site.effects["Restart"]
+		})
 	}
 	return cuts
 }

@@ -6,8 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"path"
-	"strings"
+	"regexp"
 	"sync"
 	"sync/atomic"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/openshell/dial"
 	"github.com/openshell-operator/openshell-operator/internal/operator"
+	"github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
 var errCrashed = errors.New("the process has crashed")
@@ -91,6 +91,10 @@ func (p *process) dial(ctx context.Context, config dial.Config) (openshell.Clien
 		if p.crashed {
 			return nil, errCrashed
 		}
+		address, err := testbed.Resolve(address)
+		if err != nil {
+			return nil, err
+		}
 		socket, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 		if err == nil {
 			p.sockets = append(p.sockets, socket)
@@ -149,7 +153,14 @@ func (l apiLine) RoundTrip(request *http.Request) (response *http.Response, err 
 	case resource == "leases", resource == "events":
 		err = send()
 	default:
-		if failure := l.process.stage.write(request.Method+" "+resource, send); failure != nil {
+		judged := send
+		if request.Method == http.MethodDelete && resource == "pods" {
+			judged = func() error {
+				l.process.stage.siteOf(request.URL.Path).judgeRestart(func() bool { return send() == nil && response.StatusCode == http.StatusOK })
+				return err
+			}
+		}
+		if failure := l.process.stage.write(request.Method+" "+resource, judged); failure != nil {
 			if response != nil {
 				response.Body.Close()
 			}
@@ -159,17 +170,11 @@ func (l apiLine) RoundTrip(request *http.Request) (response *http.Response, err 
 	return response, err
 }
 
+var resourcePath = regexp.MustCompile(`^/(?:api|apis/[^/]+)/v[^/]+(?:/namespaces/[^/]+)?/([^/]+)(?:/[^/]+(/[^/]+)?)?$`)
+
 // resourceOf returns such as "sandboxes" or "sandboxes/status".
 func resourceOf(request *http.Request) string {
-	_, inNamespace, _ := strings.Cut(request.URL.Path, "/namespaces/")
-	switch parts := strings.Split(inNamespace, "/"); len(parts) {
-	case 1:
-		return path.Base(request.URL.Path)
-	case 4:
-		return parts[1] + "/" + parts[3]
-	default:
-		return parts[1]
-	}
+	return resourcePath.ReplaceAllString(request.URL.Path, "$1$2")
 }
 
 type laggingWatch struct {

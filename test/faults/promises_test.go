@@ -9,12 +9,14 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/test/simulator"
 )
 
 // check returns the promises that are broken now. It holds at any moment, however far behind the operator is.
@@ -65,7 +67,8 @@ func (h *history) rest() {
 	h.disarm()
 	h.catchUp()
 	for _, s := range h.slots {
-		Expect(s.site.Up()).To(Succeed())
+		s.site.Reconfigure(func(o *simulator.Options) { o.StartDelay = 0 })
+		s.site.setDown(false)
 		_ = s.site.ResumeLog(s.remote) // there may be no such sandbox
 	}
 	var now snapshot
@@ -75,6 +78,7 @@ func (h *history) rest() {
 	Eventually(func() []string {
 		now = h.snapshot()
 		if gaps = h.gaps(now); len(gaps) > 0 {
+			h.replaceEnded(now)
 			h.Clock.Step(stride)
 		}
 		return gaps
@@ -96,6 +100,20 @@ func (h *history) rest() {
 	for _, t := range h.teams {
 		if live := now.providers[t.provider.Name]; live != nil && isReady(live) {
 			t.orphaned = false
+		}
+		t.site.amend("", func(*docket) { t.site.capped = time.Time{} })
+	}
+}
+
+// replaceEnded does what the user of a sandbox would, if it started while its gateway had crashed.
+func (h *history) replaceEnded(now snapshot) {
+	for _, s := range h.slots {
+		if live := now.sandboxes[s.sandbox.Name]; live != nil && live.Status.Phase == v1alpha1.PhaseError && s.site.managed() {
+			s.site.ask(s.remote, recreation)
+			h.edit(s, func(edited *v1alpha1.Sandbox) {
+				edited.Spec.State = v1alpha1.StateRunning
+				metav1.SetMetaDataAnnotation(&edited.ObjectMeta, v1alpha1.RecreateAnnotation, live.Status.ID)
+			})
 		}
 	}
 }

@@ -3,6 +3,7 @@ package faults_test
 import (
 	"context"
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/drain"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
 )
@@ -25,6 +27,7 @@ const (
 	promiseIsolation = "Isolation"
 	promiseTruth     = "Truth"
 	promiseOneName   = "One name"
+	promiseWork      = "Work is kept"
 )
 
 // justAfterProbe is how long after a probe a user can connect unseen, in real time: the probe's life, and as much
@@ -88,13 +91,23 @@ func (g *site) ask(name string, act act) {
 	})
 }
 
+// askGateway must come before the edit or the delete that caps a managed gateway's drains.
+func (g *site) askGateway() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.capped.IsZero() {
+		g.capped = g.stage.Clock.Now()
+	}
+}
+
 var announcement = regexp.MustCompile(`^(.+)\. Sessions end at (.+ UTC)`)
 
 func (g *site) warned(name, text string, at time.Time) {
 	if match := announcement.FindStringSubmatch(text); match != nil {
 		deadline, _ := time.Parse("2006-01-02 15:04:05 MST", match[2])
 		g.amend(name, func(d *docket) {
-			if earlier, stands := d.notices[match[1]]; stands {
+			// A deadline that comes closer has to be fair by itself.
+			if earlier, stands := d.notices[match[1]]; stands && !deadline.Before(earlier.deadline) {
 				at = earlier.since
 			}
 			d.notices[match[1]] = notice{since: at, deadline: deadline}
@@ -191,18 +204,64 @@ func (g *site) judgeCut(call simulator.Call, proceed func() error, excuses ...ac
 	}
 	for cause, n := range d.notices {
 		keepsDisk := strings.Contains(cause, "will stay")
-		// The clock may jump once between the wording of a notice and its sending.
-		fair := n.deadline.Sub(n.since) > grace-stride-time.Minute
-		graceOver = graceOver || keepsDisk == (call.Method == "StopSandbox") && fair && !now.Before(n.deadline)
+		graceOver = graceOver || keepsDisk == (call.Method == "StopSandbox") && g.over(n, now)
 	}
 
 	if !asked {
 		g.stage.foul(promiseIsolation, "%s on %s, which nobody asked for", call.Method, call.Sandbox)
 	}
-	if !graceOver && slices.ContainsFunc(connected, func(v *visit) bool { return !v.afterProbe }) {
+	if !graceOver && anySeen(connected) {
 		g.stage.foul(promiseDrain, "%s cut a session of %s before its grace period was over; notices: %v", call.Method, call.Sandbox, d.notices)
 	}
 	clear(d.notices)
 	d.probedAt = time.Time{}
 	return nil
+}
+
+// judgeRestart judges the delete of a managed gateway's pod, which cuts every session and ends any sandbox that is starting.
+func (g *site) judgeRestart(deletePod func() bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now, sandboxes, connected := g.stage.Clock.Now(), g.Sandboxes(), map[string][]*visit{}
+	for _, remote := range sandboxes {
+		connected[remote.Name] = g.docket(remote.Name).open()
+	}
+	if !deletePod() {
+		return
+	}
+	g.effects["Restart"]++
+	g.stage.note("  the gateway restarts")
+	if g.capped.IsZero() {
+		g.stage.foul(promiseIsolation, "a restart that nobody asked for")
+	}
+	for _, remote := range sandboxes {
+		d := g.docket(remote.Name)
+		// A sandbox that was made by hand has no way to show a notice.
+		graceOver := d.stranger && now.Sub(g.capped) >= managedTimeout-time.Second
+		for _, n := range d.notices {
+			graceOver = graceOver || g.over(n, now)
+		}
+		if !graceOver && anySeen(connected[remote.Name]) {
+			g.stage.foul(promiseDrain, "a restart cut a session of %s before its grace period was over; notices: %v", remote.Name, d.notices)
+		}
+		if !g.down && (remote.Phase == openshell.PhaseStarting || remote.Phase == openshell.PhaseProvisioning && remote.InstanceID == "") {
+			g.stage.foul(promiseWork, "a restart while %s was starting", remote.Name)
+		}
+		maps.DeleteFunc(d.notices, func(cause string, _ notice) bool { return strings.Contains(cause, "about to restart") })
+	}
+}
+
+// over reports whether a notice gave its whole time, and that has passed.
+func (g *site) over(n notice, now time.Time) bool {
+	due := grace
+	if !g.capped.IsZero() {
+		due = managedTimeout
+	}
+	// The clock may jump once between the wording of a notice and its sending.
+	return n.deadline.Sub(n.since) > due-stride-time.Minute && !now.Before(n.deadline)
+}
+
+// anySeen reports whether the operator could have known of any of the sessions.
+func anySeen(connected []*visit) bool {
+	return slices.ContainsFunc(connected, func(v *visit) bool { return !v.afterProbe })
 }

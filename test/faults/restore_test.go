@@ -27,7 +27,7 @@ func (c *cast) backUp() backup {
 	c.sandbox.Spec.Image, c.sandbox.Spec.UpdatePolicy, c.sandbox.Spec.KeyRotationPolicy = "agent:1", v1alpha1.UpdateRecreate, v1alpha1.KeyRotationRestart
 	c.withProvider()
 	c.atWork()
-	sentinel := &corev1.ConfigMap{ObjectMeta: c.Meta(ownership.SentinelName(client.ObjectKeyFromObject(c.gateway)))}
+	sentinel := &corev1.PodTemplate{ObjectMeta: c.Meta(ownership.SentinelName(client.ObjectKeyFromObject(c.gateway)))}
 	saved := backup{{c.login(), c.keys, sentinel}, {c.gateway}, {c.provider}, {c.sandbox}}
 	for _, group := range saved {
 		for i, object := range group {

@@ -10,9 +10,11 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/workload"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
 )
 
@@ -27,17 +29,23 @@ type site struct {
 	*simulator.Simulator
 	stage    *stage
 	endpoint string
+	// runtime is the namespace of a managed gateway.
+	runtime  string
+	stopNode func()
 
 	mu      sync.Mutex
 	dockets map[string]*docket
 	// effects counts, by method, the calls that made or ended something.
 	effects map[string]int
+	// capped is when a user first asked a managed gateway to restart or to go, and down is set while it has crashed.
+	capped time.Time
+	down   bool
 }
 
 // newSite starts a gateway that needs a token and knows one type of provider.
 func (s *stage) newSite(version string) *site {
 	sim := must(simulator.Start(simulator.Options{Version: version, Clock: s.Clock, Token: token, ForgetCalls: true}))
-	site := &site{Simulator: sim, stage: s, endpoint: sim.Endpoint(), dockets: map[string]*docket{}, effects: map[string]int{}}
+	site := &site{Simulator: sim, stage: s, endpoint: sim.Endpoint(), stopNode: func() {}, dockets: map[string]*docket{}, effects: map[string]int{}}
 	Expect(sim.SetProfile(openshell.Profile{
 		ID: keysType, DisplayName: "Model", Credentials: []openshell.ProfileCredential{{Name: "api_key", EnvVars: []string{keyName}, Required: true}},
 	})).To(Succeed())
@@ -62,6 +70,19 @@ func (s *stage) newSite(version string) *site {
 	s.sites = append(s.sites, site)
 	return site
 }
+
+// newManagedSite is newSite for the managed Gateway of a name. It runs once the operator has made its pod.
+func (s *stage) newManagedSite(gateway, version string) *site {
+	site, key := s.newSite(version), types.NamespacedName{Namespace: s.Namespace, Name: gateway}
+	site.SetToken("")
+	_, stop := s.StartNode(key, site.Simulator)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	site.endpoint, site.runtime, site.stopNode = workload.Endpoint(key), workload.NamespaceName(key), stop
+	return site
+}
+
+func (g *site) managed() bool { return g.runtime != "" }
 
 // connect opens a user's session. It returns nil if the sandbox takes none now.
 func (g *site) connect(name string) *simulator.Relay {
@@ -100,10 +121,30 @@ func (s *stage) keys(value string) *corev1.Secret {
 }
 
 func (s *stage) newGateway(name string, site *site) *v1alpha1.Gateway {
+	if site.managed() {
+		return &v1alpha1.Gateway{ObjectMeta: s.Meta(name), Spec: v1alpha1.GatewaySpec{
+			Managed: &v1alpha1.ManagedGateway{Version: site.Version(), AllowPrivilegedSandboxes: true},
+			Drain:   v1alpha1.GatewayDrain{Timeout: &metav1.Duration{Duration: managedTimeout}, MaxTimeout: &metav1.Duration{Duration: managedCap}},
+		}}
+	}
 	gateway := s.NewGateway(name, site.Simulator)
 	gateway.Spec.External.CredentialsSecretRef = &v1alpha1.LocalReference{Name: "login"}
 	gateway.Spec.Drain.Timeout = &metav1.Duration{Duration: grace}
 	return gateway
+}
+
+func (s *stage) newSandbox(name string, gateway *v1alpha1.Gateway) *v1alpha1.Sandbox {
+	sandbox := s.NewSandbox(name, gateway)
+	if gateway.Spec.Managed != nil {
+		sandbox.Spec.Drain.Timeout = &metav1.Duration{Duration: grace}
+	}
+	return sandbox
+}
+
+// rollOut makes an edit that restarts a managed gateway, or takes the last such edit back.
+func (s *stage) rollOut(site *site, gateway *v1alpha1.Gateway) {
+	site.askGateway()
+	s.Edit(gateway, func() { gateway.Spec.Managed.Telemetry = !gateway.Spec.Managed.Telemetry })
 }
 
 func (s *stage) newProvider(name string, gateway *v1alpha1.Gateway) *v1alpha1.Provider {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -25,6 +26,8 @@ import (
 const (
 	// grace is every Gateway's drain timeout. It is long, so that only a jump of the clock ends it.
 	grace = time.Hour
+	// A managed Gateway has shorter ones, and its Sandboxes ask for the whole grace themselves.
+	managedTimeout, managedCap = 15 * time.Minute, 20 * time.Minute
 	// stride is the furthest that the clock jumps while a notice may be on its way.
 	stride = 5 * time.Minute
 )
@@ -55,6 +58,7 @@ func onStage(title string, play func(*stage)) {
 	defer func() {
 		s.stopOperator()
 		for _, site := range s.sites {
+			site.stopNode()
 			site.Close()
 		}
 		if !passed {
@@ -142,6 +146,13 @@ func (s *stage) siteAt(endpoint string) *site {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.sites[slices.IndexFunc(s.sites, func(site *site) bool { return site.endpoint == endpoint })]
+}
+
+// siteOf finds a managed gateway by the path of an object in its runtime namespace.
+func (s *stage) siteOf(path string) *site {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.sites[slices.IndexFunc(s.sites, func(site *site) bool { return site.managed() && strings.Contains(path, site.runtime) })]
 }
 
 // clusterRecord is the ConfigMap with the cluster's id, or an empty one.

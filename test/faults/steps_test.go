@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"fmt"
+	"time"
 
 	. "github.com/onsi/gomega"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/test/simulator"
 )
 
 // step is one thing that can happen to a Sandbox, to its Gateway or to the operator. It may find nothing to act on.
@@ -55,17 +57,6 @@ var steps = []step{
 		s.askUnlessKept(deletion)
 		h.remove(s.sandbox.DeepCopy(), pick(h.random, cascades...))
 	}},
-	{"delete the Gateway", 3, func(h *history, s *slot) {
-		mode := pick(h.random, cascades...)
-		for _, s := range s.slots {
-			if mode == metav1.DeletePropagationOrphan {
-				s.orphaned, s.mayStay = true, true
-			} else {
-				s.askUnlessKept(deletion)
-			}
-		}
-		h.remove(s.gateway.DeepCopy(), mode)
-	}},
 
 	{"connect to all", 10, func(_ *history, s *slot) {
 		for _, s := range s.slots {
@@ -87,8 +78,8 @@ var steps = []step{
 	{"stall the log", 1, func(_ *history, s *slot) { s.lose(s.site.StallLog(s.remote)) }},
 	{"push all lines out of the log", 1, func(_ *history, s *slot) { s.lose(s.site.Flood(s.remote, openshell.LogCapacity)) }},
 	{"break the watch", 1, func(_ *history, s *slot) { _ = s.site.OverrunWatches(s.remote) }},
-	{"stop the gateway", 1, func(_ *history, s *slot) { s.site.Down() }},
-	{"restart the gateway", 2, func(_ *history, s *slot) { Expect(s.site.Restart()).To(Succeed()) }},
+	{"stop the gateway", 1, func(_ *history, s *slot) { s.site.setDown(true) }},
+	{"restart the gateway", 2, func(_ *history, s *slot) { s.site.setDown(true); s.site.setDown(false) }},
 
 	{"let a cache go stale", 4, func(h *history, _ *slot) {
 		resource := pick(h.random, "sandboxes", "gateways", "providers", "secrets", "configmaps")
@@ -104,6 +95,43 @@ var steps = []step{
 		pick(h.random, p.crash, p.stop)()
 	}},
 	{"let time pass", 4, func(h *history, _ *slot) { h.Clock.Step(stride) }},
+}
+
+var externalSteps = []step{
+	{"delete the Gateway", 3, func(h *history, s *slot) {
+		mode := pick(h.random, cascades...)
+		for _, s := range s.slots {
+			if mode == metav1.DeletePropagationOrphan {
+				s.orphaned, s.mayStay = true, true
+			} else {
+				s.askUnlessKept(deletion)
+			}
+		}
+		h.remove(s.gateway.DeepCopy(), mode)
+	}},
+}
+
+var managedSteps = []step{
+	{"edit the Gateway", 8, func(h *history, s *slot) { h.rollOut(s.site, s.gateway.DeepCopy()) }},
+	{"make starts slow", 4, func(_ *history, s *slot) {
+		s.site.Reconfigure(func(o *simulator.Options) { o.StartDelay = time.Minute })
+	}},
+	{"wait for the Gateway's next pass", 4, func(*history, *slot) { time.Sleep(time.Second) }},
+	{"let time pass", 6, func(h *history, _ *slot) { h.Clock.Step(stride) }},
+}
+
+// setDown crashes a gateway, or ends such a fault. A managed one that is between two pods stays as it is.
+func (g *site) setDown(down bool) {
+	g.mu.Lock()
+	was := g.down
+	g.down = was || down
+	g.mu.Unlock()
+	if down {
+		g.Down()
+	} else if was {
+		Expect(g.Up()).To(Succeed())
+		g.amend("", func(*docket) { g.down = false })
+	}
 }
 
 var cascades = []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan}

@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"slices"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -22,6 +23,10 @@ type story struct {
 	play func(c *cast, begin func())
 }
 
+func (s story) managed() bool {
+	return slices.ContainsFunc(managedStories, func(other story) bool { return other.name == s.name })
+}
+
 // cast is what a story is about. None of it is created yet.
 type cast struct {
 	*stage
@@ -36,7 +41,7 @@ type cast struct {
 
 func (s *stage) newCast(site *site) *cast {
 	c := &cast{stage: s, site: site, gateway: s.newGateway("main", site), keys: s.keys("first")}
-	c.provider, c.sandbox = s.newProvider("model", c.gateway), s.NewSandbox("dev", c.gateway)
+	c.provider, c.sandbox = s.newProvider("model", c.gateway), s.newSandbox("dev", c.gateway)
 	c.remote = ownership.SandboxName(c.sandbox)
 	return c
 }
@@ -143,4 +148,65 @@ var stories = []story{
 		c.AwaitGone(c.gateway)
 		Eventually(c.Live(c.sandbox)).Should(BeWaiting(v1alpha1.ReasonGatewayNotFound))
 	}},
+}
+
+// managedStories run on a managed gateway.
+var managedStories = []story{
+	{"create of a managed Gateway", func(c *cast, begin func()) {
+		begin()
+		c.Create(c.gateway, c.sandbox)
+		Eventually(c.Live(c.sandbox)).Should(And(BeReady(), HaveSessions(0)))
+		Eventually(c.Live(c.gateway)).Should(And(BeReady(), HaveSessions(0)))
+	}},
+
+	{"rollout under a session, while another sandbox starts", func(c *cast, begin func()) {
+		c.atWork()
+		starting := c.newSandbox("starting", c.gateway)
+		c.site.Hold(ownership.SandboxName(starting))
+		c.Create(starting)
+		Eventually(c.site.Sandboxes).Should(HaveLen(2))
+		begin()
+		c.rollOut(c.site, c.gateway)
+		c.AwaitDeadline(c.sandbox)
+		c.session.Close()
+		Eventually(c.Live(c.gateway)).Should(BeWaiting(v1alpha1.ReasonRollingOut, "to finish starting"))
+		c.site.Release()
+		Eventually(c.Live(c.gateway)).Should(And(BeReady(), HaveField("Status.Rollout", BeNil())))
+		Eventually(c.Live(starting)).Should(BeReady())
+	}},
+
+	{"deletion whose deadline a rollout caps", func(c *cast, begin func()) {
+		c.atWork()
+		begin()
+		c.capDeletion()
+		c.AwaitGone(c.sandbox)
+		Eventually(c.Live(c.gateway)).Should(And(BeReady(), HaveField("Status.Rollout", BeNil())))
+	}},
+
+	{"teardown of a managed Gateway", func(c *cast, begin func()) {
+		c.atWork()
+		begin()
+		c.site.ask(c.remote, deletion)
+		c.site.askGateway()
+		c.deleteGateway(metav1.DeletePropagationBackground)
+		c.AwaitDeadline(c.sandbox)
+		c.session.Close()
+		c.AwaitGone(c.sandbox, c.gateway)
+	}},
+}
+
+// capDeletion deletes the Sandbox, edits the Gateway when more than its cap has passed, and stays connected to the end.
+func (c *cast) capDeletion() {
+	GinkgoHelper()
+	c.site.ask(c.remote, deletion)
+	c.Delete(c.sandbox)
+	told := c.AwaitDeadline(c.sandbox).Deadline.Time
+	c.Clock.Step(managedCap + stride)
+	c.rollOut(c.site, c.gateway)
+	Eventually(func() bool {
+		if _, err := c.Live(c.sandbox)(); err == nil && c.sandbox.Status.Drain.Deadline.Time.Before(told) {
+			c.Clock.StepTo(c.sandbox.Status.Drain.Deadline.Time)
+		}
+		return c.session.Cut()
+	}).Should(BeTrue())
 }

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	long = flag.Bool("faults.long", false, "Crash on both dialects, restore in every order, and play more and longer histories.")
+	long = flag.Bool("faults.long", false, "Crash at every moment on both dialects, restore in every order, and play more and longer histories.")
 	seed = flag.Uint64("faults.seed", 1, "The seed of the first history. It also picks the cases that a short run plays.")
 
 	cluster *testbed.Cluster
@@ -27,6 +27,7 @@ func TestFaults(t *testing.T) {
 
 var _ = BeforeSuite(func() {
 	cluster = testbed.StartCluster()
+	cluster.InstallAgentSandboxCRD()
 	bePatient()
 })
 

@@ -151,7 +151,7 @@ var _ = Describe("A managed Gateway with OIDC", func() {
 	BeforeEach(func() {
 		provider = newIssuer()
 		gateway, n = readyGateway(specFor("0.1.7"))
-		n.checkToken.Store(new(provider.check))
+		n.CheckToken.Store(new(provider.check))
 		sandbox = w.ReadySandbox("dev", gateway)
 		w.Create(secret("login", provider.login()))
 	})

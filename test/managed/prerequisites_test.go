@@ -2,6 +2,7 @@ package managed
 
 import (
 	"fmt"
+	"os"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -10,11 +11,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/test/project"
 	"github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
 var _ = Describe("A managed Gateway that cannot start", func() {
 	It("names the Agent Sandbox CRD, and starts once that is there", func() {
+		agentSandboxCRD := string(must(os.ReadFile(project.Path("test/testbed/testdata/agent-sandbox.yaml"))))
 		definition := object(agentSandboxCRD)
 		w.Delete(definition)
 		w.AwaitGone(definition)

@@ -56,7 +56,7 @@ func dialAsUser(gateway *v1alpha1.Gateway) openshell.Client {
 	data := read(secret(gateway.Status.ClientSecretName, nil)).Data
 	config := &tls.Config{RootCAs: x509.NewCertPool(), Certificates: []tls.Certificate{must(tls.X509KeyPair(data["tls.crt"], data["tls.key"]))}}
 	config.RootCAs.AppendCertsFromPEM(data["ca.crt"])
-	remote := must(dialNode(w.Ctx, dial.Config{Endpoint: gateway.Status.Endpoint, TLS: config}))
+	remote := must(testbed.DialNode(w.Ctx, dial.Config{Endpoint: gateway.Status.Endpoint, TLS: config}))
 	DeferCleanup(remote.Close)
 	return remote
 }

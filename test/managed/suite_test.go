@@ -2,12 +2,8 @@
 package managed
 
 import (
-	"context"
-	_ "embed"
 	"fmt"
-	"net"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -20,8 +16,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
-	"github.com/openshell-operator/openshell-operator/internal/openshell"
-	"github.com/openshell-operator/openshell-operator/internal/openshell/dial"
 	"github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
@@ -30,40 +24,21 @@ func TestManaged(t *testing.T) {
 	RunSpecs(t, "Managed gateways")
 }
 
-//go:embed testdata/agent-sandbox.yaml
-var agentSandboxCRD string
-
 var (
 	cluster *testbed.Cluster
 	w       *testbed.World
-	// nodes maps a gateway's address to its *node.
-	nodes sync.Map
 )
 
 var _ = BeforeSuite(func() {
 	cluster = testbed.StartCluster()
-	Expect(cluster.Client.Create(context.Background(), object(agentSandboxCRD))).To(Succeed())
+	cluster.InstallAgentSandboxCRD()
 })
 
 var _ = BeforeEach(func() {
 	w = cluster.NewIdleWorld()
-	w.Operator.Options.Dial = dialNode
+	w.Operator.Options.Dial = testbed.DialNode
 	w.Operator.Start()
 })
-
-// dialNode does what the cluster's DNS and the Service would.
-func dialNode(ctx context.Context, config dial.Config) (openshell.Client, error) {
-	config.Dialer = func(ctx context.Context, address string) (net.Conn, error) {
-		if n, ok := nodes.Load(address); ok {
-			address = n.(*node).sim.Address()
-		}
-		if !strings.HasPrefix(address, "127.0.0.1:") {
-			return nil, fmt.Errorf("no node runs %s", address)
-		}
-		return new(net.Dialer).DialContext(ctx, "tcp", address)
-	}
-	return dial.Dial(ctx, config)
-}
 
 func must[T any](value T, err error) T {
 	GinkgoHelper()

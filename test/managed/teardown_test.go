@@ -7,11 +7,14 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
@@ -92,6 +95,31 @@ var _ = Describe("Deleting a managed Gateway", func() {
 				w.Delete(gateway)
 			}),
 		)
+
+		It("is not turned into an orphaning by a user of the namespace", func() {
+			w.Create(&rbacv1.RoleBinding{
+				ObjectMeta: w.Meta("edit"), RoleRef: rbacv1.RoleRef{Kind: "ClusterRole", Name: "admin"}, Subjects: []rbacv1.Subject{{Kind: "User", Name: "user"}},
+			})
+			config, _, err := w.AddUser("user")
+			user := must(client.New(must(config, err), client.Options{}))
+			Eventually(func() error { return user.Create(w.Ctx, &corev1.ConfigMap{ObjectMeta: w.Meta("theirs")}) }).Should(Succeed())
+			shell := w.Shell(n.sim, sandbox)
+			w.Delete(gateway, client.PropagationPolicy(metav1.DeletePropagationForeground))
+			w.AwaitDeadline(sandbox)
+
+			sentinel := w.Meta(ownership.SentinelName(client.ObjectKeyFromObject(gateway)))
+			w.AwaitGone(&corev1.ConfigMap{ObjectMeta: sentinel}, &corev1.PodTemplate{ObjectMeta: sentinel})
+			Expect(user.Create(w.Ctx, &corev1.ConfigMap{ObjectMeta: sentinel, Data: map[string]string{"gatewayUID": string(gateway.UID)}})).To(Succeed())
+			Expect(user.Create(w.Ctx, &corev1.PodTemplate{ObjectMeta: sentinel})).To(MatchError(apierrors.IsForbidden, "is forbidden"))
+			shell.Type("exit")
+			expectNothingLeft()
+		})
+
+		It("is purged though it was deleted with --cascade=orphan", func() {
+			w.Annotate(gateway, v1alpha1.PurgeAnnotation, string(gateway.UID))
+			w.Delete(gateway, client.PropagationPolicy(metav1.DeletePropagationOrphan))
+			expectNothingLeft()
+		})
 
 		It("does not let the other generation pick its runtime up, or delete it", func() {
 			pod := must(n.podUID())

@@ -9,9 +9,11 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/workload"
 	"github.com/openshell-operator/openshell-operator/test/controlplane"
 	"github.com/openshell-operator/openshell-operator/test/project"
 	"github.com/openshell-operator/openshell-operator/test/testbed"
@@ -70,6 +72,34 @@ var _ = Describe("An installed chart", func() {
 		}
 	})
 
+	It("gives no right to write ConfigMaps, Secrets or namespaces elsewhere, without managed gateways", func() {
+		installChart("--set", "managedGateways=false")
+		Eventually(operatorCan).WithArguments("create configmaps -n " + controlplane.OperatorNamespace).Should(BeTrue())
+		for _, verb := range []string{"create", "update", "patch", "delete"} {
+			for _, resource := range []string{"configmaps -n kube-system", "secrets -n kube-system", "namespaces"} {
+				Expect(operatorCan(verb+" "+resource)).To(BeFalse(), "%s %s", verb, resource)
+			}
+		}
+	})
+
+	It("lets the operator write only in the runtime namespaces of those that it serves", func() {
+		w := cluster.NewIdleWorld()
+		installChart("--set", "watchNamespaces={"+w.Namespace+"}")
+		operator := must(client.New(cluster.OperatorConfig, client.Options{}))
+		create := func(object client.Object) error { return operator.Create(w.Ctx, object, client.DryRunAll) }
+		runtimeOf := func(namespace string) *corev1.Namespace {
+			return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: workload.NamespaceName(client.ObjectKey{Namespace: namespace, Name: "main"})}}
+		}
+		refused := MatchError(ContainSubstring("only in the runtime namespace"))
+
+		Eventually(func() error { return create(runtimeOf("unserved")) }).Should(refused)
+		Expect(create(runtimeOf(w.Namespace))).To(Succeed())
+		Expect(operator.Delete(w.Ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.OtherNamespace}}, client.DryRunAll)).To(refused)
+		Expect(create(&corev1.Secret{ObjectMeta: w.Meta("anything")})).To(refused)
+		account := corev1ac.ServiceAccount(workload.Name, w.OtherNamespace)
+		Expect(operator.Apply(w.Ctx, account, client.FieldOwner("spec"), client.DryRunAll)).To(refused)
+	})
+
 	DescribeTable("serves the namespaces that it is limited to, and cannot read the others",
 		func(managed bool, reason string) {
 			w := cluster.NewIdleWorld()
@@ -86,7 +116,7 @@ var _ = Describe("An installed chart", func() {
 			external, _ := w.ReadyGateway("external", "0.1.7")
 			w.ReadySandbox("dev", external)
 
-			must(w.Run(w.Ctx, "apply", "--filename", project.Path("test/managed/testdata/agent-sandbox.yaml")))
+			cluster.InstallAgentSandboxCRD()
 			gateway := &v1alpha1.Gateway{ObjectMeta: w.Meta("managed"), Spec: v1alpha1.GatewaySpec{Managed: &v1alpha1.ManagedGateway{Version: "0.1.7"}}}
 			w.Create(gateway)
 			Eventually(w.Live(gateway)).Should(testbed.HaveCondition(v1alpha1.ConditionReady, metav1.ConditionFalse, reason))

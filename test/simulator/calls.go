@@ -116,6 +116,18 @@ func (s *Simulator) Block(method string) (release func()) {
 	})
 }
 
+// Delay holds every call of a method until release. Unlike with Block, it takes effect even if its caller has gone.
+func (s *Simulator) Delay(method string) (release func()) {
+	released := make(chan struct{})
+	s.Intercept(func(_ context.Context, call Call, proceed func() error) error {
+		if call.Method == method {
+			<-released
+		}
+		return proceed()
+	})
+	return sync.OnceFunc(func() { close(released) })
+}
+
 func (l *callLog) record(call Call) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

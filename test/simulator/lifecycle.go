@@ -19,7 +19,10 @@ const (
 	completed    = v01pb.SandboxPhase_SANDBOX_PHASE_COMPLETED
 )
 
-const reasonMainProcessFailed = "MainProcessFailed"
+const (
+	reasonMainProcessFailed = "MainProcessFailed"
+	policyFetchTimeout      = 15 * time.Second
+)
 
 // enum turns SANDBOX_RESTART_POLICY_ON_FAILURE, less its prefix, into OnFailure.
 func enum(name, prefix string) string {
@@ -88,13 +91,29 @@ func (g *gateway) awaitSupervisor(sb *sandbox, backoff time.Duration) {
 
 // advance makes a sandbox READY if it is due and nothing stands in the way.
 func (g *gateway) advance(sb *sandbox) {
-	if !sb.due || g.down || g.holdAll || g.held[sb.name()] || g.held[sb.key()] {
+	if !sb.due || g.holdAll || g.held[sb.name()] || g.held[sb.key()] {
+		return
+	}
+	if g.down {
+		g.missGateway(sb)
 		return
 	}
 	if sb.running || g.startPod(sb) {
 		g.connectSupervisor(sb)
 		sb.setPhase(ready, "DependenciesReady", "Supervisor session connected")
 	}
+}
+
+// missGateway plays a 0.0.x supervisor that starts while its gateway is away: it asks for its policy five times, and then ends.
+func (g *gateway) missGateway(sb *sandbox) {
+	if sb.running || !g.release.legacy || g.brokenImages[sb.spec().GetTemplate().GetImage()] {
+		return
+	}
+	g.later(sb, policyFetchTimeout, func() {
+		if g.down && !sb.running {
+			sb.setPhase(failed, "PodFailed", "Pod failed")
+		}
+	})
 }
 
 func (g *gateway) stop(sb *sandbox) error {
@@ -145,6 +164,7 @@ func (g *gateway) mainProcessEnded(sb *sandbox, code int32) {
 	}
 	switch policy := sb.spec().GetRestartPolicy(); {
 	case g.release.legacy:
+		g.endPod(sb)
 		sb.setPhase(failed, "MainProcessExited", "Canonical main process exited")
 	case policy == v01pb.SandboxRestartPolicy_SANDBOX_RESTART_POLICY_ALWAYS,
 		policy == v01pb.SandboxRestartPolicy_SANDBOX_RESTART_POLICY_ON_FAILURE && code != 0:

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -104,3 +105,21 @@ func (r recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	return response, err
 }
+
+// Refuse answers the requests that match with an HTTP status, from the next Start until lift is called.
+func (o *Operator) Refuse(status int, matches func(*http.Request) bool) (lift func()) {
+	var lifted atomic.Bool
+	o.Config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(request *http.Request) (*http.Response, error) {
+			if lifted.Load() || !matches(request) {
+				return next.RoundTrip(request)
+			}
+			return &http.Response{StatusCode: status, Body: http.NoBody, Request: request}, nil
+		})
+	})
+	return func() { lifted.Store(true) }
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }

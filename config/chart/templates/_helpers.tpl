@@ -44,3 +44,12 @@
     {{- with get $values $field }}{{ $_ := set $template.spec $field . }}{{ end }}
   {{- end }}
 {{- end }}
+
+{{/* Narrows the policy on the operator's writes to the runtime namespaces of watchNamespaces, and prints nothing. */}}
+{{- define "openshell-operator.narrowPolicy" }}
+  {{- $prefixes := list }}
+  {{- range .Values.watchNamespaces }}
+    {{- $prefixes = append $prefixes (printf "openshell-%s" (printf "%s-" . | trunc 40 | trimAll "-" | printf "%s-")) }}
+  {{- end }}
+  {{- $_ := set (first .object.spec.variables) "expression" (toJson $prefixes) }}
+{{- end }}

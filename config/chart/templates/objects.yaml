@@ -12,6 +12,9 @@
     {{- if eq $object.kind "Deployment" }}
       {{- include "openshell-operator.configureManager" $context }}
     {{- end }}
+    {{- if and $.Values.watchNamespaces (eq $object.kind "ValidatingAdmissionPolicy") (eq $name "openshell-operator-managed") }}
+      {{- include "openshell-operator.narrowPolicy" $context }}
+    {{- end }}
     {{- if and $.Values.watchNamespaces (eq $object.kind "ClusterRoleBinding") (has $name (list "openshell-operator" "openshell-operator-managed-clients")) }}
       {{- include "openshell-operator.namespacedBindings" $context }}
     {{- else }}

@@ -84,8 +84,9 @@ spec:
                 properties:
                   maxTimeout:
                     default: 1h
-                    description: maxTimeout caps every Sandbox's timeout while the
-                      gateway itself has to go or restart.
+                    description: |-
+                      maxTimeout caps every Sandbox's timeout while the gateway itself has to go or restart. It runs from the start of
+                      that act, but a late notice still gives the Gateway's own timeout.
                     maxLength: 40
                     type: string
                     x-kubernetes-validations:
@@ -348,14 +349,21 @@ spec:
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: must be a quantity, such as 2, 500m or 1Gi
-                        rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                        rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                      - message: must be a quantity with no sign, such as 2, 500m
+                          or 1Gi
+                        rule: type(self) == int || !self.matches('[-+nu]')
+                      - message: must be a quantity with an exponent under 100, such
+                          as 2, 500m or 1Gi
+                        rule: type(self) == int || !self.matches('[eE]...')
                     description: quota limits the runtime namespace, as spec.hard
                       of a ResourceQuota does. The gateway's own pod and volume count.
                     maxProperties: 8
                     type: object
                     x-kubernetes-validations:
                     - message: nvidia.com/gpu must be a whole number, such as 1
-                      rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                      rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                        == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
                   resources:
                     description: resources of the gateway's container. The default
                       requests 50m of CPU and 128Mi of memory.
@@ -368,7 +376,13 @@ spec:
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be a quantity, such as 2, 500m or 1Gi
-                            rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                            rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                          - message: must be a quantity with no sign, such as 2, 500m
+                              or 1Gi
+                            rule: type(self) == int || !self.matches('[-+nu]')
+                          - message: must be a quantity with an exponent under 100,
+                              such as 2, 500m or 1Gi
+                            rule: type(self) == int || !self.matches('[eE]...')
                         description: limits are the most that it may use. Ask for
                           GPUs here, as nvidia.com/gpu.
                         maxProperties: 8
@@ -376,7 +390,8 @@ spec:
                         x-kubernetes-validations:
                         - message: nvidia.com/gpu must be a whole number, such as
                             1
-                          rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                          rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                            == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
                       requests:
                         additionalProperties:
                           description: Quantity is a Kubernetes quantity, such as
@@ -385,21 +400,32 @@ spec:
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be a quantity, such as 2, 500m or 1Gi
-                            rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                            rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                          - message: must be a quantity with no sign, such as 2, 500m
+                              or 1Gi
+                            rule: type(self) == int || !self.matches('[-+nu]')
+                          - message: must be a quantity with an exponent under 100,
+                              such as 2, 500m or 1Gi
+                            rule: type(self) == int || !self.matches('[eE]...')
                         description: requests are what the sandbox is guaranteed.
                         maxProperties: 8
                         type: object
                         x-kubernetes-validations:
                         - message: nvidia.com/gpu must be a whole number, such as
                             1
-                          rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                          rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                            == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
                     type: object
                     x-kubernetes-validations:
                     - message: a request is above its limit; lower the request or
                         raise the limit
-                      rule: '!has(self.requests) || !has(self.limits) || self.requests.all(name,
-                        !(name in self.limits) || !isQuantity(string(self.requests[name]))
-                        || !isQuantity(string(self.limits[name])) || quantity(string(self.requests[name])).compareTo(quantity(string(self.limits[name])))
+                      rule: '!has(self.requests) || !has(self.limits) || [''cpu'',
+                        ''memory'', ''ephemeral-storage'', ''nvidia.com/gpu''].all(n,
+                        !(n in self.requests) || !(n in self.limits) || type(self.requests[n])
+                        != int && !isQuantity(self.requests[n]) || type(self.limits[n])
+                        != int && !isQuantity(self.limits[n]) || (type(self.requests[n])
+                        == int ? quantity(''0'').add(int(self.requests[n])) : quantity(self.requests[n])).compareTo(type(self.limits[n])
+                        == int ? quantity(''0'').add(int(self.limits[n])) : quantity(self.limits[n]))
                         <= 0)'
                   storage:
                     description: storage sizes the gateway's volume and those of its
@@ -420,7 +446,13 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a quantity, such as 2, 500m or 1Gi
-                          rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                          rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                        - message: must be a quantity with no sign, such as 2, 500m
+                            or 1Gi
+                          rule: type(self) == int || !self.matches('[-+nu]')
+                        - message: must be a quantity with an exponent under 100,
+                            such as 2, 500m or 1Gi
+                          rule: type(self) == int || !self.matches('[eE]...')
                       size:
                         description: size of the gateway's volume. The default is
                           1Gi. It can grow if the class allows that, and never shrinks.
@@ -428,7 +460,13 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a quantity, such as 2, 500m or 1Gi
-                          rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                          rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                        - message: must be a quantity with no sign, such as 2, 500m
+                            or 1Gi
+                          rule: type(self) == int || !self.matches('[-+nu]')
+                        - message: must be a quantity with an exponent under 100,
+                            such as 2, 500m or 1Gi
+                          rule: type(self) == int || !self.matches('[eE]...')
                     type: object
                   telemetry:
                     description: telemetry lets OpenShell send its anonymous usage
@@ -617,6 +655,11 @@ spec:
                 description: rollout is present while a restart of the gateway waits
                   for sessions.
                 properties:
+                  checkTime:
+                    description: checkTime is set when the restart is next. Every
+                      Sandbox then has to show afresh that nobody is connected.
+                    format: date-time
+                    type: string
                   revision:
                     description: revision identifies the change that waits.
                     type: string
@@ -636,6 +679,10 @@ spec:
                   Gateway.
                 format: int32
                 type: integer
+              sentinelName:
+                description: sentinelName is the PodTemplate, beside this Gateway,
+                  that tells the operator whether a deletion orphans. It never runs.
+                type: string
               sessions:
                 description: sessions is the sum of their sessions. It is absent when
                   any of them is unknown.

@@ -295,14 +295,21 @@ spec:
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: must be a quantity, such as 2, 500m or 1Gi
-                        rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                        rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                      - message: must be a quantity with no sign, such as 2, 500m
+                          or 1Gi
+                        rule: type(self) == int || !self.matches('[-+nu]')
+                      - message: must be a quantity with an exponent under 100, such
+                          as 2, 500m or 1Gi
+                        rule: type(self) == int || !self.matches('[eE]...')
                     description: limits are the most that it may use. Ask for GPUs
                       here, as nvidia.com/gpu.
                     maxProperties: 8
                     type: object
                     x-kubernetes-validations:
                     - message: nvidia.com/gpu must be a whole number, such as 1
-                      rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                      rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                        == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
                   requests:
                     additionalProperties:
                       description: Quantity is a Kubernetes quantity, such as 2, "0.5",
@@ -311,20 +318,31 @@ spec:
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: must be a quantity, such as 2, 500m or 1Gi
-                        rule: string(self).matches('^([0-9]+([.][0-9]+)?|[.][0-9]+)([mkMGTPE]|[KMGTPE]i|[eE][0-9]{1,2})?$')
+                        rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                      - message: must be a quantity with no sign, such as 2, 500m
+                          or 1Gi
+                        rule: type(self) == int || !self.matches('[-+nu]')
+                      - message: must be a quantity with an exponent under 100, such
+                          as 2, 500m or 1Gi
+                        rule: type(self) == int || !self.matches('[eE]...')
                     description: requests are what the sandbox is guaranteed.
                     maxProperties: 8
                     type: object
                     x-kubernetes-validations:
                     - message: nvidia.com/gpu must be a whole number, such as 1
-                      rule: '!(''nvidia.com/gpu'' in self) || string(self[''nvidia.com/gpu'']).matches(''^[0-9]{1,3}$'')'
+                      rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                        == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
                 type: object
                 x-kubernetes-validations:
                 - message: a request is above its limit; lower the request or raise
                     the limit
-                  rule: '!has(self.requests) || !has(self.limits) || self.requests.all(name,
-                    !(name in self.limits) || !isQuantity(string(self.requests[name]))
-                    || !isQuantity(string(self.limits[name])) || quantity(string(self.requests[name])).compareTo(quantity(string(self.limits[name])))
+                  rule: '!has(self.requests) || !has(self.limits) || [''cpu'', ''memory'',
+                    ''ephemeral-storage'', ''nvidia.com/gpu''].all(n, !(n in self.requests)
+                    || !(n in self.limits) || type(self.requests[n]) != int && !isQuantity(self.requests[n])
+                    || type(self.limits[n]) != int && !isQuantity(self.limits[n])
+                    || (type(self.requests[n]) == int ? quantity(''0'').add(int(self.requests[n]))
+                    : quantity(self.requests[n])).compareTo(type(self.limits[n]) ==
+                    int ? quantity(''0'').add(int(self.limits[n])) : quantity(self.limits[n]))
                     <= 0)'
               restartPolicy:
                 description: |-
@@ -482,6 +500,11 @@ spec:
               drain:
                 description: drain is present while an act waits for sessions.
                 properties:
+                  checkTime:
+                    description: checkTime is the Gateway's status.rollout.checkTime
+                      that this drain last answered.
+                    format: date-time
+                    type: string
                   complete:
                     description: complete is set when nothing holds the act back any
                       more.
@@ -507,7 +530,7 @@ spec:
                     type: boolean
                   revision:
                     description: revision is the Gateway's status.rollout.revision,
-                      for a GatewayRollout.
+                      while this drain also serves a rollout.
                     type: string
                   startTime:
                     description: startTime is the first attempt to warn. It is absent

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -55,7 +54,7 @@ func (d Doctor) gateways(ctx context.Context, found *findings, gateways []v1alph
 			found.add(Skipped, subject, "", "it is Ready, but was not tried from here: %v", v.err)
 		case v.err != nil:
 			fix := "check your network's way to " + gateway.Status.Endpoint + ", and that the operator is running"
-			if obstacle, ok := errors.AsType[*loop.Obstacle](connection.Explain(v.err)); ok && obstacle.Stalled {
+			if blocker, _ := loop.BlockerOf(connection.Explain(v.err)); blocker.Stalled {
 				fix = "check the credentials in Secret " + gateway.Status.ClientSecretName
 			}
 			found.add(Problem, subject, fix, "its status says Ready, but from here: %v", v.err)

@@ -1,0 +1,151 @@
+package managed
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/connection"
+	"github.com/openshell-operator/openshell-operator/internal/drain"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+)
+
+const (
+	// startTimeout bounds the wait for sandboxes that are starting. A supervisor that finds no gateway ends for good.
+	startTimeout = 3 * time.Minute
+	// skipTimeout is how long even skip-drain waits for a Sandbox's answer, which shows that it has no start under way.
+	skipTimeout = 5 * time.Second
+	// listInterval is how soon a change on the gateway is seen, of which nothing tells us.
+	listInterval = 2 * time.Second
+)
+
+// restartGate says what holds a restart back.
+type restartGate struct {
+	gateway *v1alpha1.Gateway
+	rollout *v1alpha1.Rollout
+	state   connection.State
+	now     time.Time
+}
+
+// hold is one reason to wait.
+type hold struct {
+	what string
+	// until is the latest that it can last, if that is known.
+	until time.Time
+	// long is unset while the answers are moments away.
+	long bool
+	// polled is set if no watch shows its end.
+	polled, skippable bool
+}
+
+func (h *hold) err(now time.Time) error {
+	message, interval := "a restart waits for "+h.what, h.until.Sub(now)
+	if !h.until.IsZero() {
+		message += ", until " + h.until.UTC().Format(time.RFC3339) + " at the latest"
+	}
+	if h.skippable {
+		message += "; the annotation " + v1alpha1.SkipDrainAnnotation + "=true lets it go ahead now"
+	}
+	if h.polled {
+		interval = min(interval, listInterval)
+	}
+	return loop.Polling(interval, v1alpha1.ReasonRollingOut, "%s", message)
+}
+
+// sandboxes waits for the verdict of each Sandbox's own drain, which keeps the deadline that its terminals were told.
+// The Gateway has a limit only for those that can give none, as when the operator cannot log in.
+func (g restartGate) sandboxes(sandboxes []v1alpha1.Sandbox) *hold {
+	var holding int
+	h := &hold{skippable: true}
+	for i := range sandboxes {
+		status := &sandboxes[i].Status
+		var until time.Time
+		if status.Drain != nil && status.Drain.Deadline != nil && !status.Drain.Complete {
+			until = status.Drain.Deadline.Time
+		}
+		limited := true
+		switch unreachable := g.state.Client == nil || status.Phase == v1alpha1.PhaseUnknown; {
+		case !unreachable && sandboxes[i].DrainedFor(*g.rollout):
+			continue
+		case v1alpha1.SkipsDrain(g.gateway):
+			until = g.rollout.StartTime.Add(skipTimeout)
+		case unreachable:
+			until = latest(until, g.rollout.StartTime.Add(g.gateway.Spec.Drain.MaxTimeout.Duration+drain.Slack), g.state.Since.Add(drain.Slack))
+		default:
+			limited = false
+		}
+		if !limited || g.now.Before(until) {
+			holding++
+			h.until, h.long = latest(h.until, until), h.long || !until.IsZero()
+		}
+	}
+	if h.what = loop.Count(holding, "Sandbox", "Sandboxes") + " to drain"; holding == 0 {
+		return nil
+	}
+	return h
+}
+
+// remote waits for what only the gateway can show: sandboxes that are starting, and those that no Sandbox stands for.
+func (g restartGate) remote(ctx context.Context, sandboxes []v1alpha1.Sandbox) *hold {
+	ours, stalled := map[string]bool{}, map[string]bool{}
+	for i := range sandboxes {
+		status := &sandboxes[i].Status
+		ours[status.ID], stalled[status.ID] = true, isStalledItself(status)
+	}
+	all, err := listEveryWorkspace(ctx, g.state)
+	var starting, others []openshell.Sandbox
+	for _, sandbox := range all {
+		if (sandbox.Starting() || sandbox.Phase == openshell.PhaseStopping) && !stalled[sandbox.ID] {
+			starting = append(starting, sandbox)
+		}
+		if !ours[sandbox.ID] && sandbox.Phase != openshell.PhaseStopped && sandbox.Phase != openshell.PhaseSuspended {
+			others = append(others, sandbox)
+		}
+	}
+
+	if until := latest(g.rollout.StartTime.Time, g.state.Since).Add(startTimeout); len(starting) > 0 && g.now.Before(until) {
+		return &hold{until: until, long: true, polled: true,
+			what: fmt.Sprintf("%s to finish starting or stopping, such as %s", loop.Count(len(starting), "sandbox", "sandboxes"), firstName(starting))}
+	}
+	// Sandboxes without a resource are not ours to watch or to warn. Unknown is busy.
+	settings := g.gateway.Spec.Drain
+	h := &hold{until: g.rollout.StartTime.Add(min(settings.Timeout.Duration, settings.MaxTimeout.Duration)), long: true, skippable: true}
+	switch {
+	case !g.now.Before(h.until) || v1alpha1.SkipsDrain(g.gateway) || err == nil && len(others) == 0:
+		return nil
+	case err != nil:
+		h.what = "sandboxes that cannot be listed"
+	default:
+		h.what = fmt.Sprintf("%s made elsewhere, such as %s, whose sessions cannot be counted", loop.Count(len(others), "sandbox", "sandboxes"), firstName(others))
+	}
+	return h
+}
+
+// isStalledItself recognises a sandbox that will not start until a person acts, so that waiting for it is of no use.
+func isStalledItself(status *v1alpha1.SandboxStatus) bool {
+	ready, stalled := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady), meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionStalled)
+	return ready != nil && stalled != nil && ready.Reason == stalled.Reason
+}
+
+func listEveryWorkspace(ctx context.Context, state connection.State) ([]openshell.Sandbox, error) {
+	if state.Client == nil {
+		return nil, state.Err
+	}
+	return state.Client.ListAllSandboxes(ctx)
+}
+
+// firstName stays the same from pass to pass, whatever order the gateway lists in.
+func firstName(sandboxes []openshell.Sandbox) string {
+	names := make([]string, len(sandboxes))
+	for i, sandbox := range sandboxes {
+		names[i] = sandbox.Workspace + "/" + sandbox.Name
+	}
+	return slices.Min(names)
+}
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }

@@ -1,0 +1,124 @@
+// Package managed runs the gateway of a Gateway that has spec.managed: it provisions the runtime namespace, restarts
+// the gateway after a drain, and tears it all down.
+package managed
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/applier"
+	"github.com/openshell-operator/openshell-operator/internal/connection"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/workload"
+)
+
+// Runtime is a managed gateway's namespace as one pass has read it. Nothing changes it: read it again after a change.
+type Runtime struct {
+	workload.Runtime
+	gateway *v1alpha1.Gateway
+	objects *applier.Applier
+	now     time.Time
+
+	// offLimits says why the namespace may be neither used nor deleted.
+	offLimits error
+	// These are nil while they do not exist.
+	namespace *corev1.Namespace
+	pod       *corev1.Pod
+	claim     *corev1.PersistentVolumeClaim
+}
+
+// Observe reads a Gateway's runtime. objects is nil for an operator that lacks the rights to run gateways.
+func Observe(ctx context.Context, objects *applier.Applier, gateway *v1alpha1.Gateway, clusterID string, now time.Time) (*Runtime, error) {
+	want, err := workload.For(client.ObjectKeyFromObject(gateway), gateway.Spec.Managed, clusterID)
+	if err != nil {
+		return nil, err
+	}
+	r := &Runtime{Runtime: want, gateway: gateway, objects: objects, now: now}
+	if objects == nil {
+		r.offLimits = loop.Stalled(v1alpha1.ReasonManagedDisabled, "this operator runs with --managed-gateways=false; turn that on, or use spec.external")
+		return r, nil
+	}
+	namespace, err := find[corev1.Namespace](ctx, r, types.NamespacedName{Name: r.Namespace})
+	if namespace == nil {
+		return r, err
+	}
+	if err := r.Prove(namespace); err != nil {
+		r.offLimits = loop.Stalled(v1alpha1.ReasonConflict, "namespace %s is not this Gateway's: %v; remove it, or give the Gateway another name", r.Namespace, err)
+		return r, nil
+	}
+	if err := r.Fits(namespace); err != nil {
+		r.offLimits = loop.Stalled(v1alpha1.ReasonRuntimeMismatch, "%v; delete this Gateway, which leaves that namespace alone, and create it to match or under another name", err)
+		return r, nil
+	}
+	r.namespace = namespace
+	var podErr, claimErr error
+	r.pod, podErr = find[corev1.Pod](ctx, r, r.key(workload.PodName))
+	if gateway.Spec.Managed.Database == nil {
+		r.claim, claimErr = find[corev1.PersistentVolumeClaim](ctx, r, r.key(workload.ClaimName))
+	}
+	return r, errors.Join(podErr, claimErr)
+}
+
+// Serving reports whether the gateway can have sessions. One that fails its readiness probe still can.
+func (r *Runtime) Serving() bool {
+	if r.pod == nil || r.pod.DeletionTimestamp != nil {
+		return false
+	}
+	container := r.container()
+	return container.State.Running != nil && container.Started != nil && *container.Started
+}
+
+// NothingToDrain reports whether the Gateway is being deleted, and that can go ahead without a word with the gateway.
+func (r *Runtime) NothingToDrain() bool {
+	switch {
+	case r.gateway.DeletionTimestamp == nil:
+		return false
+	case r.namespace == nil || r.namespace.DeletionTimestamp != nil:
+		return true
+	case r.gateway.Purged():
+		return !r.Serving() || v1alpha1.SkipsDrain(r.gateway)
+	default:
+		return !r.Serving() && r.namespace.Annotations[startedAnnotation] == "" && connection.KnownIdentity(r.gateway).ID == ""
+	}
+}
+
+// container finds the gateway among any sidecars that the cluster has added.
+func (r *Runtime) container() corev1.ContainerStatus {
+	for _, status := range r.pod.Status.ContainerStatuses {
+		if status.Name == workload.ContainerName {
+			return status
+		}
+	}
+	return corev1.ContainerStatus{}
+}
+
+func (r *Runtime) key(name string) types.NamespacedName {
+	return types.NamespacedName{Namespace: r.Namespace, Name: name}
+}
+
+// secretData returns nil for a Secret that does not exist.
+func (r *Runtime) secretData(ctx context.Context, name string) (map[string][]byte, error) {
+	secret, err := find[corev1.Secret](ctx, r, r.key(name))
+	if secret == nil {
+		return nil, err
+	}
+	return secret.Data, nil
+}
+
+// find returns nil for an object that does not exist.
+func find[T any, P interface {
+	*T
+	client.Object
+}](ctx context.Context, r *Runtime, key types.NamespacedName) (P, error) {
+	object := P(new(T))
+	if exists, err := r.objects.Get(ctx, key, object); !exists {
+		return nil, err
+	}
+	return object, nil
+}

@@ -1,0 +1,84 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/controllers/gateway/managed"
+	"github.com/openshell-operator/openshell-operator/internal/applier"
+	"github.com/openshell-operator/openshell-operator/internal/connection"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/workload"
+)
+
+// serve connects to the gateway, and publishes the outcome for the Gateway's children.
+func (r *Reconciler) serve(ctx context.Context, s scope) (state connection.State, report loop.Report, err error) {
+	if s.gateway.Spec.Managed != nil {
+		return r.serveManaged(ctx, s)
+	}
+	if state, err = r.connector(s).connectExternal(ctx); !loop.Raced(err) {
+		state = r.publish(s.gateway, state)
+	}
+	return state, report, err
+}
+
+// serveManaged also looks after the gateway. Nothing that goes wrong with that takes down the way to one that runs.
+func (r *Reconciler) serveManaged(ctx context.Context, s scope) (state connection.State, report loop.Report, err error) {
+	status := &s.gateway.Status
+	runtime, err := r.observeRuntime(ctx, s)
+	if err != nil {
+		return r.publish(s.gateway, connection.State{Err: err}), report, err
+	}
+	if !r.ExternalOnly {
+		status.RuntimeNamespace, status.Endpoint = runtime.Namespace, workload.Endpoint(s.key)
+	}
+	provisioner := managed.Provisioner{Runtime: runtime, Client: r.Client, Live: r.Live, Refs: r.Refs, Store: r.store, Trail: s.trail}
+	revision, report, provisionErr := provisioner.Provision(ctx)
+	if r.retries.Quiet(s.key, provisionErr) {
+		return state, report, provisionErr
+	}
+	provisionErr = report.Block(provisionErr)
+	if runtime, err = r.observeRuntime(ctx, s); err != nil {
+		return state, report, err
+	}
+
+	state, connectErr := r.connector(s).connectManaged(ctx, runtime, report.Err())
+	if loop.Raced(connectErr) {
+		return state, report, connectErr
+	}
+	// After a failure it is not known what is wanted, and calling a rollout off would renew its grace periods.
+	if provisionErr == nil {
+		status.Rollout = runtime.Rollout(revision)
+	}
+	state.Rollout = status.Rollout
+	state = r.publish(s.gateway, state)
+
+	// A restart may be the very fix for a gateway that cannot be reached.
+	state, err = managed.Restarter{Runtime: runtime, Live: r.Live, Trail: s.trail, Sandboxes: s.sandboxes}.Restart(ctx, revision, state)
+	status.Rollout = state.Rollout
+	err = errors.Join(provisionErr, report.Block(err), connectErr)
+	return r.publish(s.gateway, state), report, err
+}
+
+func (r *Reconciler) observeRuntime(ctx context.Context, s scope) (*managed.Runtime, error) {
+	clusterID, err := r.Cluster.ID(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var objects *applier.Applier
+	if !r.ExternalOnly {
+		objects = r.appliers.For(s.key)
+	}
+	return managed.Observe(ctx, objects, s.gateway, clusterID, s.now)
+}
+
+// publish gives every failure a reason, since the children repeat it.
+func (r *Reconciler) publish(gateway *v1alpha1.Gateway, state connection.State) connection.State {
+	if state.Err = connection.Explain(state.Err); state.Err != nil && !loop.IsBlocked(state.Err) {
+		state.Err = loop.Waiting(v1alpha1.ReasonGatewayUnreachable, "%v", state.Err)
+	}
+	return r.Pool.Connection(client.ObjectKeyFromObject(gateway)).Publish(gateway, state)
+}

@@ -1,0 +1,149 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/child"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/trail"
+)
+
+var (
+	errStopping = loop.Waiting(v1alpha1.ReasonStopping, "the sandbox is stopping")
+	errDeleting = loop.Polling(child.ConfirmInterval, v1alpha1.ReasonDeleting, "the gateway is deleting the sandbox")
+)
+
+var stopReasons = map[v1alpha1.Disruption]string{
+	v1alpha1.DisruptionStop:    "spec.state is Stopped",
+	v1alpha1.DisruptionExpire:  "spec.expireTime has passed",
+	v1alpha1.DisruptionRestart: "Its programs need new API keys, and spec.keyRotationPolicy is Restart",
+}
+
+// act is the only place where a sandbox is created, started, stopped or deleted. It returns how things stand afterwards.
+func (r *Reconciler) act(ctx context.Context, s *scope, seen observation, next step) (observation, error) {
+	switch next.action {
+	case actCreate:
+		return r.create(ctx, s, seen, next.recreation)
+	case actStart:
+		return r.start(ctx, s, seen)
+	case actStop:
+		stop(ctx, s, seen, stopReasons[next.cause])
+	case actDelete:
+		if s.Gateway.DeletionTimestamp != nil {
+			return r.delete(ctx, s, seen, fmt.Sprintf("Gateway %q is being deleted", s.Gateway.Name))
+		}
+		return r.delete(ctx, s, seen, "The Sandbox is being deleted")
+	case actRecreate:
+		return r.recreate(ctx, s, seen, next.recreation)
+	}
+	return seen, nil
+}
+
+func (r *Reconciler) create(ctx context.Context, s *scope, seen observation, recreation string) (observation, error) {
+	request := seen.setup.request
+	// For a replacement, follow gives the Event, since it also finds one whose create got no answer.
+	act := trail.Act{Action: "create the sandbox", Why: "The Sandbox is new"}
+	if recreation != "" {
+		request.Annotations = maps.Clone(request.Annotations)
+		request.Annotations[recreatedAnnotation], act.Why = recreation, "The old sandbox is replaced, "+recreationCauses[recreation]
+	}
+	created, err := s.Client.CreateSandbox(ctx, request)
+	s.Trail.Record(ctx, act, err)
+	s.PendingCreate.Record(err, s.Clock.Now())
+	switch {
+	case errors.Is(err, openshell.ErrAlreadyExists):
+		return r.explainTakenName(ctx, s)
+	case err != nil:
+		return seen, err
+	}
+	seen = follow(ctx, s, seen, created)
+	s.Memory.firstStart = recreation == ""
+	seen.setup, err = r.sync(ctx, s, seen)
+	return seen, err
+}
+
+// explainTakenName tells a sandbox that has just appeared from a pod that outlived its record.
+func (r *Reconciler) explainTakenName(ctx context.Context, s *scope) (observation, error) {
+	seen, err := r.Observe(ctx, s)
+	if err != nil || seen.Exists() || seen.conflict != nil {
+		return seen, cmp.Or(err, seen.conflict)
+	}
+	return seen, loop.Stalled(v1alpha1.ReasonNameBlocked, "the gateway has no sandbox %q, but an earlier one's pod blocks the name. %s", ownership.SandboxName(s.Resource), leakFix(s))
+}
+
+func (r *Reconciler) start(ctx context.Context, s *scope, seen observation) (observation, error) {
+	// Otherwise a crash would leave on record the old run's deadline, and that the new processes need a restart too.
+	if err := saveRecords(ctx, s); err != nil {
+		return seen, err
+	}
+	act := trail.Act{Action: "start the sandbox", Reason: v1alpha1.EventStarted, Why: "The sandbox was stopped, and the spec says that it should run"}
+	if err := s.Trail.Do(ctx, act, func() error { return s.Client.StartSandbox(ctx, seen.actual.Name) }); err != nil {
+		return seen, err
+	}
+	return r.confirm(ctx, s, seen)
+}
+
+// stop does not wait, since the call can take over 30 seconds.
+func stop(ctx context.Context, s *scope, seen observation, why string) {
+	act, t, remote := trail.Act{Action: "stop the sandbox", Reason: v1alpha1.EventStopped, Why: why}, s.Trail, s.Client
+	s.Memory.stop.Start(ctx, s.Wake, func(ctx context.Context) error {
+		return t.Do(ctx, act, func() error { return remote.StopSandbox(ctx, seen.actual.Name) })
+	})
+}
+
+// delete returns nil once a read has found the sandbox gone.
+func (r *Reconciler) delete(ctx context.Context, s *scope, seen observation, why string) (observation, error) {
+	deletion, err := s.Client.DeleteSandbox(ctx, seen.actual.Name)
+	err = openshell.IgnoreNotFound(err)
+	if s.Trail.Record(ctx, trail.Act{Action: "delete the sandbox", Reason: v1alpha1.EventDeleted, Why: why}, err); err != nil {
+		return seen, err
+	}
+	if deletion.MayHaveLeaked {
+		s.Trail.Warning(ctx, v1alpha1.EventMayHaveLeaked, "The gateway dropped its record without deleting a pod, which may be left behind. "+leakFix(s))
+	}
+	if seen, err = r.confirm(ctx, s, seen); err == nil && seen.Exists() {
+		err = errDeleting
+	}
+	return seen, err
+}
+
+func (r *Reconciler) recreate(ctx context.Context, s *scope, seen observation, reason string) (observation, error) {
+	// Only the saved record of the drain tells a later pass that the sandbox went on purpose.
+	err := saveRecords(ctx, s)
+	if err == nil {
+		seen, err = r.delete(ctx, s, seen, "The sandbox is being replaced by a new, empty one, "+recreationCauses[reason])
+	}
+	if err != nil {
+		return seen, err
+	}
+	return r.create(ctx, s, seen, reason)
+}
+
+// confirm reads the sandbox again after an act.
+func (r *Reconciler) confirm(ctx context.Context, s *scope, before observation) (observation, error) {
+	after, err := r.Observe(ctx, s)
+	after.setup = before.setup
+	return after, cmp.Or(err, after.conflict)
+}
+
+// saveRecords writes status ahead of an act, if what it records of the drain or the setup has changed.
+func saveRecords(ctx context.Context, s *scope) error {
+	is, was := &s.Resource.Status, &s.Stored.Status
+	if equality.Semantic.DeepEqual(is.SetupStatus, was.SetupStatus) && equality.Semantic.DeepEqual(is.Drain, was.Drain) {
+		return nil
+	}
+	return s.SaveStatus(ctx)
+}
+
+func leakFix(s *scope) string {
+	return fmt.Sprintf("In the gateway's sandbox namespace, run: kubectl delete sandboxes.agents.x-k8s.io %s--%s", s.Gateway.Spec.Workspace, ownership.SandboxName(s.Resource))
+}

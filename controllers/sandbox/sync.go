@@ -1,0 +1,150 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/controllers/sandbox/policy"
+	"github.com/openshell-operator/openshell-operator/controllers/sandbox/providers"
+	"github.com/openshell-operator/openshell-operator/controllers/sandbox/services"
+	"github.com/openshell-operator/openshell-operator/internal/connection"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+)
+
+// setup is what a pass has found out about the policy, the providers and the services.
+type setup struct {
+	// report holds back no stop, start or deletion.
+	report loop.Report
+	// blockedPolicy names the changes to the policy that only a new sandbox can have.
+	blockedPolicy []string
+
+	// If a new sandbox may be needed, request is the whole create call, unless cannotCreate says why there is none.
+	request      openshell.NewSandbox
+	cannotCreate error
+}
+
+// sync gives a live sandbox its policy, providers and services, and works out whether a new one could have them.
+// It fails only if status cannot be saved.
+func (r *Reconciler) sync(ctx context.Context, s *scope, seen observation) (found setup, err error) {
+	if s.Deleting() || seen.conflict != nil || seen.is(openshell.PhaseDeleting) {
+		return found, nil
+	}
+	if seen.Exists() {
+		if seen.setup, err = r.syncLive(ctx, s, seen); err != nil || recreationReason(s.Resource, seen) == "" {
+			return seen.setup, err
+		}
+		found = seen.setup
+	}
+	if s.Resource.Spec.Suspend {
+		return found, nil
+	}
+	request, warnings, err := r.createRequest(ctx, s)
+	found.report.Merge(warnings)
+	// Whatever the live sandbox was refused, its replacement would be refused after the disk had gone.
+	found.request, found.cannotCreate = request, cmp.Or(s.MayCreate(), err, found.cannotCreate, seen.gatewayRestarting)
+	return found, nil
+}
+
+// syncLive costs no call for a Sandbox that has no policy, provider or service.
+func (r *Reconciler) syncLive(ctx context.Context, s *scope, seen observation) (setup, error) {
+	sandbox, status := s.Resource, &s.Resource.Status
+	forgetEndedRun(&status.SetupStatus, seen.actual, s.Now)
+	save := func(ctx context.Context) error {
+		markOutdatedRun(&status.SetupStatus, seen.actual)
+		return saveRecords(ctx, s)
+	}
+	// An adopted sandbox is held only to what is declared, since the keys of its providers could never be put in a manifest.
+	mayAdd, exact := !sandbox.Spec.Suspend && s.MayCreate() == nil, adoptID(sandbox) != seen.actual.ID
+	providerSyncer := providers.Syncer{
+		Resolver: providers.Resolver{Cache: r.Client, Client: s.Client, Sandbox: sandbox},
+		Trail:    s.Trail, Actual: seen.actual, Now: s.Now, MayAdd: mayAdd, Exact: exact,
+		Save: func(ctx context.Context, records providers.Attachments) error {
+			status.Providers = records
+			return save(ctx)
+		},
+	}
+	policySyncer := policy.Syncer{
+		Client: s.Client, Files: r.Refs, Trail: s.Trail, Sandbox: sandbox, Actual: seen.actual,
+		Save: func(ctx context.Context, record *v1alpha1.PolicyStatus) error {
+			status.Policy = record
+			return save(ctx)
+		},
+	}
+	serviceSyncer := services.Syncer{Client: s.Client, Trail: s.Trail, Sandbox: sandbox, Actual: seen.actual, MayAdd: mayAdd, Exact: exact}
+
+	var last connection.LastObserved
+	var providersErr, keysErr error
+	attached := providers.State{Status: status.Providers, Attached: seen.actual.Spec.Providers, Refused: s.Memory.attachRefused}
+	if len(sandbox.Spec.ProviderRefs)+len(status.Providers) > 0 {
+		attached, providersErr = providerSyncer.Sync(ctx, attached)
+		status.Providers, last.Providers = attached.Status, &attached.Attached
+	}
+	applied, policyErr := policySyncer.Sync(ctx)
+	status.Policy, last.GlobalPolicy = applied.Status, applied.GlobalPolicy
+	// A rule may name a provider that has to be attached first, and a provider may need a rule changed first.
+	if errors.Is(providersErr, openshell.ErrPrecondition) {
+		attached, providersErr = providerSyncer.Sync(ctx, attached)
+	}
+	status.Providers, keysErr = providerSyncer.ConfirmKeys(ctx, attached.Status, seen.sessions.KeyRevision)
+	exposed, servicesErr := serviceSyncer.Sync(ctx)
+	status.Services, last.Services = exposed.Status, exposed.Open
+
+	markOutdatedRun(&status.SetupStatus, seen.actual)
+	s.Memory.attachRefused = attached.Refused
+	s.Drift.Register(seen.actual.Ref, last, s.Wake)
+
+	found := setup{report: applied.Report, blockedPolicy: applied.Blocked, cannotCreate: cmp.Or(providersErr, applied.Unusable)}
+	// A person who asks for a recreation may be doing so because the sandbox no longer answers.
+	if !recreationRequested(sandbox) {
+		found.cannotCreate = cmp.Or(found.cannotCreate, applied.Loading)
+	}
+	for _, err := range []error{policyErr, providersErr, keysErr, servicesErr} {
+		if loop.Raced(err) {
+			return found, err
+		}
+		_ = found.report.Block(connection.Explain(err)) // shown in status, and tried again with the report
+	}
+	return found, nil
+}
+
+// createRequest includes the policy and the providers, so that the sandbox never runs without them.
+func (r *Reconciler) createRequest(ctx context.Context, s *scope) (request openshell.NewSandbox, warnings loop.Report, err error) {
+	sandbox, claim, version := s.Resource, s.Claim(), s.Client.Version()
+	request = openshell.NewSandbox{Name: ownership.SandboxName(sandbox), Labels: claim.Labels(), Annotations: claim.Annotations(), Spec: withDefaults(sandbox, version)}
+	request.Annotations[workloadAnnotation] = digests(declared(sandbox.Spec.Workload)).Encode()
+	if err := request.Spec.SupportedBy(version); err != nil {
+		return request, warnings, err
+	}
+	file, warnings, err := policy.Read(ctx, r.Refs, sandbox, version)
+	if err == nil {
+		request.Spec.Policy = file.ForCreate(version.Dialect())
+		request.Spec.Providers, err = providers.Resolver{Cache: r.Client, Client: s.Client, Sandbox: sandbox}.RemoteNames(ctx)
+	}
+	return request, warnings, err
+}
+
+// forgetEndedRun forgets what the running processes lacked once they have ended, whoever ended them.
+func forgetEndedRun(status *v1alpha1.SetupStatus, actual *openshell.Sandbox, now time.Time) {
+	replaced := status.OutdatedInstance != "" && actual.InstanceID != "" && actual.InstanceID != status.OutdatedInstance
+	if actual.Started() && !replaced {
+		return
+	}
+	status.OutdatedInstance, status.Providers = "", providers.Attachments(status.Providers).AllCurrent(now)
+	if status.Policy != nil {
+		status.Policy.PathsChanged = false
+	}
+}
+
+// markOutdatedRun names the run that lacks something, so that a restart which no pass saw still counts.
+func markOutdatedRun(status *v1alpha1.SetupStatus, actual *openshell.Sandbox) {
+	if len(providers.Attachments(status.Providers).Outdated()) > 0 || status.Policy != nil && status.Policy.PathsChanged {
+		status.OutdatedInstance = cmp.Or(status.OutdatedInstance, actual.InstanceID)
+	} else {
+		status.OutdatedInstance = ""
+	}
+}
