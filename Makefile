@@ -84,7 +84,35 @@ lint: ## Run golangci-lint on all code.
 .PHONY: test
 test: ## Run the specs, on a real API server and the simulator.
 	$(call install-tools,control-plane helm kustomize)
-	go test -timeout 30m ./...
+	@$(MAKE) --no-print-directory --jobs test-faults test-controllers test-others
+
+# Specs mostly wait, so three groups run side by side, and the longest suites in several processes each.
+# Rarer garbage collection trades memory for CPU.
+.PHONY: test-faults test-controllers test-others
+ginkgo := go run github.com/onsi/ginkgo/v2/ginkgo --timeout=30m --succinct
+test-faults test-controllers test-others test-race: export GOGC := 400
+
+test-faults:
+	$(ginkgo) --procs=2 ./test/faults
+
+test-controllers:
+	$(ginkgo) --procs=4 --keep-going ./controllers/sandbox ./test/managed
+
+test-others:
+	go test -count=1 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed)$$')
+
+.PHONY: test-race
+test-race: ## Run the controllers and the concurrent packages under the race detector. Needs a C compiler.
+	$(call install-tools,control-plane)
+	CGO_ENABLED=1 go test -race -count=1 ./internal/drain ./internal/loop ./internal/session ./internal/openshell/... ./internal/plugin/... ./test/simulator
+	CGO_ENABLED=1 $(ginkgo) --race --procs=3 --keep-going ./controllers/... ./test/managed
+
+.PHONY: test-oldest-kubernetes
+test-oldest-kubernetes: ## Install on the oldest Kubernetes that the docs claim, and check the schemas there. Needs micromamba.
+	$(call install-tools,helm kustomize)
+	KUBEBUILDER_ASSETS=$$(hack/tools.sh oldest-control-plane)/oldest && export KUBEBUILDER_ASSETS && \
+		go test -count=1 ./test/packaging ./test/compatibility && \
+		go test -count=1 ./controllers/sandbox ./controllers/gateway ./test/managed -ginkgo.focus 'schema|tells the person who deletes'
 
 .PHONY: test-contract
 test-contract: python00 := $(TOOLS_CACHE)/python/openshell-0.0.116

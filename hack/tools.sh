@@ -25,6 +25,9 @@ pins='
   protoc-gen-go-grpc       google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
 '
 
+# The oldest release that docs/install.md claims.
+oldest_kubernetes=1.32.3
+
 cache=${TOOLS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/openshell-operator}
 bin=$cache/bin
 
@@ -109,12 +112,27 @@ install_control_plane() {
   done
 }
 
+# Its programs have the same names, so they go in a folder of their own.
+install_oldest_control_plane() {
+  local part
+  mkdir -p "$bin/oldest"
+  install_pinned etcd && link oldest/etcd "$bin/etcd"
+  for part in server client; do
+    from_conda "kubernetes-$part=$oldest_kubernetes" "$cache/conda/kubernetes-$part-$oldest_kubernetes" || { say "Kubernetes $oldest_kubernetes takes micromamba" && exit 1; }
+    ln -sf "$cache/conda/kubernetes-$part-$oldest_kubernetes"/bin/kube* "$bin/oldest/"
+  done
+}
+
 mkdir -p "$bin"
 for tool; do
   (
     # Test packages run side by side, and each may ask for the same tool.
     if command -v flock >/dev/null; then flock 9; fi
-    if [[ $tool == control-plane ]]; then install_control_plane; else install_pinned "$tool"; fi
+    case $tool in
+      control-plane) install_control_plane ;;
+      oldest-control-plane) install_oldest_control_plane ;;
+      *) install_pinned "$tool" ;;
+    esac
   ) 9>"$cache/.$tool.lock"
 done
 echo "$bin"

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"k8s.io/client-go/rest"
@@ -39,8 +40,8 @@ type ControlPlane struct {
 }
 
 // Start returns once the garbage collector works. It takes its programs from
-// KUBEBUILDER_ASSETS, and installs them first if that is unset.
-func Start() (*ControlPlane, error) {
+// KUBEBUILDER_ASSETS, and installs them first if that is unset. Any flags are added to the API server's.
+func Start(flags ...string) (*ControlPlane, error) {
 	bin := os.Getenv("KUBEBUILDER_ASSETS")
 	if bin == "" {
 		var err error
@@ -53,17 +54,21 @@ func Start() (*ControlPlane, error) {
 		return nil, err
 	}
 	c := &ControlPlane{dir: dir, Kubectl: filepath.Join(bin, "kubectl")}
-	if err := c.start(bin); err != nil {
+	if err := c.start(bin, flags); err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	return c, nil
 }
 
-func (c *ControlPlane) start(bin string) (err error) {
+func (c *ControlPlane) start(bin string, flags []string) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
 	defer cancel()
 
 	env := environment(bin)
+	for _, flag := range flags {
+		name, value, _ := strings.Cut(flag, "=")
+		env.ControlPlane.GetAPIServer().Configure().Set(name, value)
+	}
 	_, err = env.Start()
 	if env.Config != nil {
 		c.env = env

@@ -150,7 +150,10 @@ func (l apiLine) RoundTrip(request *http.Request) (response *http.Response, err 
 		if send() == nil && request.URL.Query().Get("watch") == "true" {
 			response.Body = laggingWatch{response.Body, request.Context(), l.process, resource}
 		}
-	case resource == "leases", resource == "events":
+	case resource == "events":
+		// Nothing reads them, and they would be a tenth of the API server's work.
+		return &http.Response{StatusCode: http.StatusCreated, Header: request.Header, Body: request.Body, Request: request}, nil
+	case resource == "leases":
 		err = send()
 	default:
 		judged := send

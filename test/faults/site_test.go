@@ -78,7 +78,10 @@ func (s *stage) newManagedSite(gateway, version string) *site {
 	_, stop := s.StartNode(key, site.Simulator)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	site.endpoint, site.runtime, site.stopNode = workload.Endpoint(key), workload.NamespaceName(key), stop
+	site.endpoint, site.runtime, site.stopNode = workload.Endpoint(key), workload.NamespaceName(key), func() {
+		stop()
+		s.ClearRuntime(site.runtime)
+	}
 	return site
 }
 

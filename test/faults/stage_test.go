@@ -73,12 +73,10 @@ func onStage(title string, play func(*stage)) {
 func newStage(ctx context.Context, c *testbed.Cluster, namespace string, clock *testbed.Clock) *stage {
 	s := &stage{
 		World:   &testbed.World{Cluster: c, Ctx: ctx, Namespace: namespace, Clock: clock},
-		options: operator.Options{WatchNamespaces: []string{namespace}, Clock: clock},
+		options: c.OperatorOptions(clock, namespace),
 		lie:     func(_ *site, truth openshell.Client) openshell.Client { return truth },
 		journal: gbytes.NewBuffer(),
 	}
-	s.options.Manager.Metrics.BindAddress = "0"
-	s.options.Manager.Controller.SkipNameValidation = new(true)
 	s.options.Manager.Logger = zap.New(zap.WriteTo(s.journal), zap.ConsoleEncoder(), zap.Level(zapcore.ErrorLevel), zap.StacktraceLevel(zapcore.PanicLevel))
 	s.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})
 	return s

@@ -27,7 +27,13 @@ type node struct {
 func newNode(gateway *v1alpha1.Gateway) *node {
 	key, sim := client.ObjectKeyFromObject(gateway), w.Simulator(simulator.Options{})
 	running, stop := w.StartNode(key, sim)
-	DeferCleanup(stop)
+	DeferCleanup(func() {
+		stop()
+		if !CurrentSpecReport().Failed() {
+			w.Operator.Stop()
+			w.ClearRuntime(workload.NamespaceName(key))
+		}
+	})
 	return &node{running, workload.NamespaceName(key), sim}
 }
 

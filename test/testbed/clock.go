@@ -16,7 +16,7 @@ func NewClock(ctx context.Context) *Clock {
 	last := time.Now()
 	c := &Clock{clocktesting.NewFakeClock(last)}
 	go func() {
-		ticker := time.NewTicker(5 * time.Millisecond)
+		ticker := time.NewTicker(10 * time.Millisecond)
 		defer ticker.Stop()
 		for {
 			select {

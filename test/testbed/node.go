@@ -80,6 +80,16 @@ func (w *World) StartNode(gateway types.NamespacedName, sim *simulator.Simulator
 	return n, func() { cancel(); running.Wait() }
 }
 
+// ClearRuntime deletes what is in a runtime namespace, once its operator has stopped. Every later operator would load it.
+func (c *Cluster) ClearRuntime(namespace string) {
+	ginkgo.GinkgoHelper()
+	for _, kind := range []client.Object{
+		&appsv1.StatefulSet{}, &corev1.Pod{}, &corev1.Secret{}, &corev1.ConfigMap{}, &corev1.Service{}, &corev1.ServiceAccount{},
+	} {
+		Expect(c.Client.DeleteAllOf(context.Background(), kind, client.InNamespace(namespace))).To(Succeed())
+	}
+}
+
 // Pause keeps a pod that is deleted from being replaced, until resume is called.
 func (n *Node) Pause() (resume func()) {
 	n.paused.Store(true)

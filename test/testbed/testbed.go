@@ -4,11 +4,13 @@ package testbed
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/rand"
@@ -18,9 +20,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/operator"
 	"github.com/openshell-operator/openshell-operator/test/controlplane"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
 )
+
+// leanAPIServer leaves out what no spec uses. The API server takes most of the suites' CPU.
+var leanAPIServer = []string{
+	"enable-priority-and-fairness=false", "max-requests-inflight=0", "max-mutating-requests-inflight=0",
+	"runtime-config=autoscaling/v1=false,autoscaling/v2=false,batch/v1=false,certificates.k8s.io/v1=false,flowcontrol.apiserver.k8s.io/v1=false",
+}
 
 // Cluster is a control plane for one suite.
 type Cluster struct {
@@ -33,12 +42,12 @@ type Cluster struct {
 func StartCluster() *Cluster {
 	ginkgo.GinkgoHelper()
 	SetDefaultEventuallyTimeout(30 * time.Second)
-	SetDefaultEventuallyPollingInterval(20 * time.Millisecond)
+	SetDefaultEventuallyPollingInterval(50 * time.Millisecond)
 	SetDefaultConsistentlyDuration(500 * time.Millisecond)
-	SetDefaultConsistentlyPollingInterval(50 * time.Millisecond)
+	SetDefaultConsistentlyPollingInterval(100 * time.Millisecond)
 	log.SetLogger(ginkgo.GinkgoLogr)
 
-	plane, err := controlplane.Start()
+	plane, err := controlplane.Start(leanAPIServer...)
 	Expect(err).NotTo(HaveOccurred())
 	ginkgo.DeferCleanup(plane.Stop)
 
@@ -50,6 +59,16 @@ func StartCluster() *Cluster {
 	admin, err := client.NewWithWatch(config, client.Options{Scheme: scheme})
 	Expect(err).NotTo(HaveOccurred())
 	return &Cluster{ControlPlane: plane, Client: admin}
+}
+
+// OperatorOptions are those of an operator in this process, for some namespaces.
+func (c *Cluster) OperatorOptions(clock *Clock, namespaces ...string) operator.Options {
+	options := operator.Options{WatchNamespaces: namespaces, Clock: clock}
+	options.Manager.Metrics.BindAddress = "0"
+	options.Manager.Controller.SkipNameValidation = new(true)
+	// Each operator would otherwise discover the whole API again.
+	options.Manager.MapperProvider = func(*rest.Config, *http.Client) (meta.RESTMapper, error) { return c.Client.RESTMapper(), nil }
+	return options
 }
 
 // World is all that one spec has to itself.
