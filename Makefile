@@ -89,8 +89,8 @@ test: ## Run the specs, on a real API server and the simulator.
 # Specs mostly wait, so three groups run side by side, and the longest suites in several processes each.
 # Rarer garbage collection trades memory for CPU.
 .PHONY: test-faults test-controllers test-others
-ginkgo := go run github.com/onsi/ginkgo/v2/ginkgo --timeout=30m --succinct
-test-faults test-controllers test-others test-race: export GOGC := 400
+ginkgo := go run github.com/onsi/ginkgo/v2/ginkgo --timeout=30m --succinct --no-color
+test-faults test-controllers test-others test-crashes test-race: export GOGC := 400
 
 test-faults:
 	$(ginkgo) --procs=2 ./test/faults
@@ -100,6 +100,11 @@ test-controllers:
 
 test-others:
 	go test -count=1 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed)$$')
+
+.PHONY: test-crashes
+test-crashes: ## Crash the operator at each write in all three ways. make test picks one way for each.
+	$(call install-tools,control-plane)
+	$(ginkgo) --procs=2 --focus='A crash at every write' ./test/faults -- -faults.every-moment
 
 .PHONY: test-race
 test-race: ## Run the controllers and the concurrent packages under the race detector. Needs a C compiler.

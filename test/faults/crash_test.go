@@ -49,7 +49,7 @@ var _ = Describe("A crash at every write", func() {
 
 			var mu sync.Mutex
 			var sprung []trap
-			cases := crashCases(runs, story.managed())
+			cases := crashCases(runs)
 			sideBySide(cases, func(this crashCase) {
 				tell(story, this.version, this.trap, func(c *cast) {
 					// The last writes can come after all that a user waits for.
@@ -79,9 +79,8 @@ func incidental(w write) bool {
 	return slices.Contains([]string{"PUT gateways/status", "PUT providers/status", "POST configmaps"}, w.kind)
 }
 
-// crashCases has every write at every moment. A short run shares them out between the releases, and gives each
-// of a managed gateway's many writes one moment.
-func crashCases(runs []*cleanRun, managed bool) (cases []crashCase) {
+// crashCases has every write at every moment. A short run shares them out between the releases, and between the moments.
+func crashCases(runs []*cleanRun) (cases []crashCase) {
 	releases := map[write][]*cleanRun{}
 	var writes []write
 	for _, run := range runs {
@@ -93,7 +92,7 @@ func crashCases(runs []*cleanRun, managed bool) (cases []crashCase) {
 	}
 	for n, w := range writes {
 		for m, moment := range moments {
-			if managed && !*long && m != (n+int(*seed%3))%len(moments) {
+			if !*everyMoment && !*long && m != (n+int(*seed%3))%len(moments) {
 				continue
 			}
 			turn := (len(cases) + int(*seed%2)) % len(releases[w])

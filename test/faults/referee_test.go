@@ -172,10 +172,18 @@ func (g *site) tally(call simulator.Call, proceed func() error) error {
 // stillWanted reports whether the resource that a sandbox was made for is alive. No stale cache excuses a delete then.
 func (g *site) stillWanted(name string) bool {
 	remote, _ := g.Sandbox(name)
-	namespace, resource, _ := strings.Cut(remote.Annotations[ownership.ResourceAnnotation], "/")
+	sandbox := g.resourceOf(remote)
+	return sandbox != nil && sandbox.DeletionTimestamp == nil && len(sandbox.Finalizers) > 0
+}
+
+// resourceOf returns the Sandbox that a sandbox was made for, or nil.
+func (g *site) resourceOf(remote openshell.Sandbox) *v1alpha1.Sandbox {
+	namespace, name, _ := strings.Cut(remote.Annotations[ownership.ResourceAnnotation], "/")
 	var sandbox v1alpha1.Sandbox
-	err := g.stage.Client.Get(g.stage.Ctx, types.NamespacedName{Namespace: namespace, Name: resource}, &sandbox)
-	return err == nil && sandbox.DeletionTimestamp == nil && len(sandbox.Finalizers) > 0
+	if g.stage.Client.Get(g.stage.Ctx, types.NamespacedName{Namespace: namespace, Name: name}, &sandbox) != nil {
+		return nil
+	}
+	return &sandbox
 }
 
 // judgeCut holds the lock throughout, so that nobody connects between the count and the cut.
@@ -236,8 +244,8 @@ func (g *site) judgeRestart(deletePod func() bool) {
 	}
 	for _, remote := range sandboxes {
 		d := g.docket(remote.Name)
-		// A sandbox that was made by hand has no way to show a notice.
-		graceOver := d.stranger && now.Sub(g.capped) >= managedTimeout-time.Second
+		// Nothing warns a sandbox that has no resource.
+		graceOver := (d.stranger || g.resourceOf(remote) == nil) && now.Sub(g.capped) >= managedTimeout-time.Second
 		for _, n := range d.notices {
 			graceOver = graceOver || g.over(n, now)
 		}

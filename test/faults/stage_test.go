@@ -61,6 +61,7 @@ func onStage(title string, play func(*stage)) {
 			site.stopNode()
 			site.Close()
 		}
+		s.ForgetCredentials("main")
 		if !passed {
 			AddReportEntry("Failed: "+title, string(s.journal.Contents()))
 		}

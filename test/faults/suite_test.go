@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	long = flag.Bool("faults.long", false, "Crash at every moment on both dialects, restore in every order, and play more and longer histories.")
-	seed = flag.Uint64("faults.seed", 1, "The seed of the first history. It also picks the cases that a short run plays.")
+	long        = flag.Bool("faults.long", false, "Crash at every moment on both dialects, restore in every order, and play more and longer histories.")
+	everyMoment = flag.Bool("faults.every-moment", false, "Crash at each write in all three ways, and not in one.")
+	seed        = flag.Uint64("faults.seed", 1, "The seed of the first history. It also picks the cases that a short run plays.")
 
 	cluster *testbed.Cluster
 )
@@ -34,7 +35,7 @@ var _ = BeforeSuite(func() {
 // bePatient allows for the many operators that share the machine, and the API server.
 func bePatient() {
 	SetDefaultEventuallyTimeout(2 * time.Minute)
-	SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
+	SetDefaultEventuallyPollingInterval(200 * time.Millisecond)
 }
 
 // sideBySide plays cases a few at a time, since each spends most of its time waiting.

@@ -8,6 +8,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/test/controlplane"
 )
 
 // Meta names an object in the World's namespace.
@@ -86,4 +89,12 @@ func (w *World) Events(object client.Object) func() ([]string, error) {
 		}
 		return notes, err
 	}
+}
+
+// ForgetCredentials deletes the operator's copy of a Gateway's credentials, if it has one. Every later operator would load it.
+func (w *World) ForgetCredentials(gateway string) {
+	ginkgo.GinkgoHelper()
+	name := ownership.CredentialsCopyName(client.ObjectKey{Namespace: w.Namespace, Name: gateway})
+	copied := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: controlplane.OperatorNamespace, Name: name}}
+	Expect(client.IgnoreNotFound(w.Client.Delete(w.Ctx, copied))).To(Succeed())
 }

@@ -42,9 +42,9 @@ type Cluster struct {
 func StartCluster() *Cluster {
 	ginkgo.GinkgoHelper()
 	SetDefaultEventuallyTimeout(30 * time.Second)
-	SetDefaultEventuallyPollingInterval(50 * time.Millisecond)
+	SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
 	SetDefaultConsistentlyDuration(500 * time.Millisecond)
-	SetDefaultConsistentlyPollingInterval(100 * time.Millisecond)
+	SetDefaultConsistentlyPollingInterval(125 * time.Millisecond)
 	log.SetLogger(ginkgo.GinkgoLogr)
 
 	plane, err := controlplane.Start(leanAPIServer...)
