@@ -102,9 +102,9 @@ test-others:
 	go test -count=1 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed)$$')
 
 .PHONY: test-crashes
-test-crashes: ## Crash the operator at each write in all three ways. make test picks one way for each.
+test-crashes: ## Crash the operator at every write in all three ways. make test plays a sample.
 	$(call install-tools,control-plane)
-	$(ginkgo) --procs=2 --focus='A crash at every write' ./test/faults -- -faults.every-moment
+	$(ginkgo) --procs=2 --focus='A crash at every write' ./test/faults -- -faults.every-crash
 
 .PHONY: test-race
 test-race: ## Run the controllers and the concurrent packages under the race detector. Needs a C compiler.

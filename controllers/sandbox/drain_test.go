@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -105,6 +106,45 @@ var _ = onEachDialect("Draining", func(string) {
 		w.Operator.Start()
 		expectFullWait(record)
 		Expect(shell.Output()).NotTo(MatchRegexp(`\(in (2|3)m`), "a restart is no reason to warn again")
+	})
+
+	It("does not count its own reminder when that is due as it restarts", func() {
+		shell := w.Shell(sim, sandbox)
+		w.Edit(sandbox, func() { sandbox.Spec.Drain.Timeout = timeout(time.Hour) })
+		w.Delete(sandbox)
+		record := w.AwaitDeadline(sandbox)
+		w.Operator.Stop()
+		w.Clock.StepTo(record.Deadline.Add(-30 * time.Second))
+		running := make(chan struct{})
+		finish := sync.OnceFunc(func() { close(running) })
+		DeferCleanup(finish)
+		sim.OnExec(func(simulator.Exec) *simulator.ExecResult { <-running; return nil })
+		sim.ResetCalls()
+		releaseLog := sim.Block("GetSandboxLogs")
+		w.Operator.Start()
+		Eventually(calls("GetSandboxLogs")).Should(Equal(1))
+		Consistently(w.Live(sandbox)).ShouldNot(HaveSessions(2))
+
+		releaseLog()
+		Eventually(func() int { return sim.Sessions(name) }).Should(Equal(2))
+		Consistently(w.Live(sandbox)).ShouldNot(HaveSessions(2))
+		finish()
+		Eventually(shell.Output).Should(MatchRegexp(`\(in \d\d?s\)`))
+	})
+
+	It("does not count an exec that its last run left open", func() {
+		w.Shell(sim, sandbox)
+		w.Operator.Stop()
+		exec := must(sim.OpenSession(name))
+		sim.ResetCalls()
+		w.Operator.Start()
+		Eventually(calls("GetSandboxLogs")).Should(Equal(1))
+		Consistently(w.Live(sandbox)).Should(HaveSessions(1))
+
+		By("counting one that stays")
+		w.Clock.Step(5 * time.Second)
+		Eventually(w.Live(sandbox)).Should(HaveSessions(2))
+		exec.Close()
 	})
 
 	It("starts the grace period at the first warning, however long ago the delete was", func() {

@@ -50,6 +50,9 @@ func (s *noticeSender) send(ctx context.Context, step Transition, requests []Req
 		record.Notice = v1alpha1.NoticeDisabled
 		target.Trail.Event(ctx, v1alpha1.EventDraining, record.Message)
 		return &record, now
+	// A count that is still being opened would take our exec for a session.
+	case !target.Sessions.PendingUntil.IsZero():
+		return step.Record, target.Sessions.PendingUntil
 	case step.Notice == Warn:
 		s.start(ctx, Warn, *step.Record, requests, target)
 	case step.Notice != Resend && !retract, !target.running() || !target.Hooked:

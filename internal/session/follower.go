@@ -16,7 +16,9 @@ const (
 	minRetry, maxRetry = 100 * time.Millisecond, 10 * time.Second
 	// A count is worth waiting for this long: while its watch awaits a turn, and once it has one or has broken.
 	queueTimeout, syncTimeout = time.Minute, 5 * time.Second
-	eventTail                 = 20
+	// handoverTimeout is how long a session that is new since the checkpoint may be an exec of the operator's last run.
+	handoverTimeout = 5 * time.Second
+	eventTail       = 20
 )
 
 // Follower keeps one watch on one sandbox, which gives its phase changes and its tally with no polling.
@@ -29,14 +31,15 @@ type Follower struct {
 	ctx    context.Context
 	stop   context.CancelFunc
 
-	mu           sync.Mutex
-	synced       bool
-	pendingUntil time.Time
-	tally        tally
-	overlap      overlap
-	saved        *v1alpha1.Tally
-	trouble      *openshell.PlatformEvent
-	keyRevision  uint64
+	mu              sync.Mutex
+	synced, resumed bool
+	handoverUntil   time.Time
+	pendingUntil    time.Time
+	tally           tally
+	overlap         overlap
+	saved           *v1alpha1.Tally
+	trouble         *openshell.PlatformEvent
+	keyRevision     uint64
 	display
 	probes
 }
@@ -125,10 +128,16 @@ func (f *Follower) open(ctx context.Context) (openshell.Watch, error) {
 	for _, line := range log {
 		f.noteKeys(line)
 	}
-	if f.synced = true; f.echo != nil {
-		f.echo.outdated = true
+	if !f.resumed && f.saved != nil && len(f.tally.sessions) > len(f.saved.Sessions) {
+		f.handoverUntil = f.clock.Now().Add(handoverTimeout)
 	}
-	f.showNow()
+	f.synced, f.resumed = true, true
+	// While an exec of ours runs, its end shows the count.
+	if f.echo != nil {
+		f.echo.outdated = true
+	} else {
+		f.showNow()
+	}
 	f.wake()
 	return events, nil
 }

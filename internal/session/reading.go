@@ -59,12 +59,15 @@ func (f *Follower) Read() Reading {
 	if !f.synced && now.Before(f.pendingUntil) {
 		reading.PendingUntil = f.pendingUntil
 	}
+	if reading.Sessions > 0 && now.Before(f.handoverUntil) {
+		reading.Count, reading.PendingUntil = Count{}, f.handoverUntil
+	}
 	reading.Quiet = f.count(now).Zero() && f.tally.exact(now) && now.Sub(f.provenAt) < proofLife
 	return reading
 }
 
 func (f *Follower) save(now time.Time) {
-	if !f.synced || !f.staleSince.IsZero() || f.echo != nil {
+	if !f.synced || !f.staleSince.IsZero() || f.echo != nil || now.Before(f.handoverUntil) {
 		return
 	}
 	if checkpoint := f.tally.checkpoint(now); checkpoint != nil {

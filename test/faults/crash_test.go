@@ -49,7 +49,7 @@ var _ = Describe("A crash at every write", func() {
 
 			var mu sync.Mutex
 			var sprung []trap
-			cases := crashCases(runs)
+			cases := crashCases(runs, story.managed())
 			sideBySide(cases, func(this crashCase) {
 				tell(story, this.version, this.trap, func(c *cast) {
 					// The last writes can come after all that a user waits for.
@@ -79,8 +79,10 @@ func incidental(w write) bool {
 	return slices.Contains([]string{"PUT gateways/status", "PUT providers/status", "POST configmaps"}, w.kind)
 }
 
-// crashCases has every write at every moment. A short run shares them out between the releases, and between the moments.
-func crashCases(runs []*cleanRun) (cases []crashCase) {
+// crashCases has every write at every moment, shared out between the releases unless the run is long. A quick run picks
+// one moment for each write, and every fourth write of a managed story, whose cases cost several times as much.
+func crashCases(runs []*cleanRun, managed bool) (cases []crashCase) {
+	quick := !*everyCrash && !*long
 	releases := map[write][]*cleanRun{}
 	var writes []write
 	for _, run := range runs {
@@ -92,7 +94,7 @@ func crashCases(runs []*cleanRun) (cases []crashCase) {
 	}
 	for n, w := range writes {
 		for m, moment := range moments {
-			if !*everyMoment && !*long && m != (n+int(*seed%3))%len(moments) {
+			if quick && (m != (n+int(*seed%3))%len(moments) || managed && (n+int(*seed%4))%4 != 0) {
 				continue
 			}
 			turn := (len(cases) + int(*seed%2)) % len(releases[w])

@@ -14,9 +14,9 @@ import (
 )
 
 var (
-	long        = flag.Bool("faults.long", false, "Crash at every moment on both dialects, restore in every order, and play more and longer histories.")
-	everyMoment = flag.Bool("faults.every-moment", false, "Crash at each write in all three ways, and not in one.")
-	seed        = flag.Uint64("faults.seed", 1, "The seed of the first history. It also picks the cases that a short run plays.")
+	long       = flag.Bool("faults.long", false, "Crash at every moment on both dialects, restore in every order, and play more and longer histories.")
+	everyCrash = flag.Bool("faults.every-crash", false, "Crash at every write in all three ways, and not at a sample.")
+	seed       = flag.Uint64("faults.seed", 1, "The seed of the first history. It also picks the cases that a short run plays.")
 
 	cluster *testbed.Cluster
 )
