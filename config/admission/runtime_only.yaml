@@ -16,7 +16,7 @@ spec:
            rolebindings, secrets, serviceaccounts, services, statefulsets]
   matchConditions:
     - name: the-operator
-      expression: request.userInfo.username.startsWith('system:serviceaccount:') && request.userInfo.username.endsWith(':openshell-operator')
+      expression: request.userInfo.username == 'system:serviceaccount:openshell-operator-system:openshell-operator'
   variables:
     # The chart narrows this to the runtimes of watchNamespaces.
     - name: prefixes

@@ -2368,8 +2368,7 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConditions:
-  - expression: request.userInfo.username.startsWith('system:serviceaccount:') &&
-      request.userInfo.username.endsWith(':openshell-operator')
+  - expression: request.userInfo.username == 'system:serviceaccount:openshell-operator-system:openshell-operator'
     name: the-operator
   matchConstraints:
     resourceRules:

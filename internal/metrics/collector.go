@@ -29,7 +29,7 @@ var (
 	overdue      = gauge("overdue_deletions", "Resources whose deletion has not finished 15 minutes after it began, or after its last drain was due.", "namespace", "kind")
 )
 
-const deletionPatience = 15 * time.Minute
+const deletionTimeout = 15 * time.Minute
 
 // Collector counts the cache's resources at each scrape, so no gauge outlives what it counted.
 type Collector struct {
@@ -128,7 +128,7 @@ func (t tallies) addTroubles(kind string, resource loop.Resource, due time.Time)
 		t.add(stalled, 1, resource.GetNamespace(), kind, condition.Reason)
 	}
 	if began := resource.GetDeletionTimestamp(); began != nil {
-		t.add(overdue, count(min(t.now.Sub(began.Time), t.now.Sub(due)) > deletionPatience), resource.GetNamespace(), kind)
+		t.add(overdue, count(min(t.now.Sub(began.Time), t.now.Sub(due)) > deletionTimeout), resource.GetNamespace(), kind)
 	}
 }
 

@@ -1,5 +1,6 @@
 {{- /* Every object of config/default, as the values select and change it. */}}
 {{- $manifests := .Files.Get "manifests.yaml" | replace "namespace: openshell-operator-system" (printf "namespace: %q" .Release.Namespace) }}
+{{- $manifests = $manifests | replace ":openshell-operator-system:" (printf ":%s:" .Release.Namespace) }}
 {{- range splitList "\n---\n" $manifests }}
   {{- $object := fromYaml . }}
   {{- $name := $object.metadata.name }}
