@@ -90,16 +90,17 @@ test: ## Run the specs, on a real API server and the simulator.
 # Rarer garbage collection trades memory for CPU.
 .PHONY: test-faults test-controllers test-others
 ginkgo := go run github.com/onsi/ginkgo/v2/ginkgo --timeout=30m --succinct --no-color
-test-faults test-controllers test-others test-crashes test-race: export GOGC := 400
+test-faults test-controllers test-others test-crashes test-race: export GOGC := 200
 
 test-faults:
 	$(ginkgo) --procs=2 ./test/faults
 
 test-controllers:
-	$(ginkgo) --procs=4 --keep-going ./controllers/sandbox ./test/managed
+	$(ginkgo) --procs=3 ./test/managed
+	$(ginkgo) --procs=6 ./controllers/sandbox
 
 test-others:
-	go test -count=1 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed)$$')
+	go test -count=1 -p 3 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed)$$')
 
 .PHONY: test-crashes
 test-crashes: ## Crash the operator at every write in all three ways. make test plays a sample.

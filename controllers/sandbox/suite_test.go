@@ -27,7 +27,7 @@ var (
 	sim     *simulator.Simulator
 )
 
-var _ = BeforeSuite(func() { cluster = testbed.StartCluster() })
+var _ = testbed.ShareCluster(&cluster)
 
 func onEachDialect(text string, body func(version string)) bool { //nolint:unparam // the result lets it stand in a declaration, as Describe does
 	return testbed.EachDialect(text, func(version string) {

@@ -41,15 +41,31 @@ type Cluster struct {
 // StartCluster belongs in BeforeSuite.
 func StartCluster() *Cluster {
 	ginkgo.GinkgoHelper()
+	plane, err := controlplane.Start(leanAPIServer...)
+	Expect(err).NotTo(HaveOccurred())
+	ginkgo.DeferCleanup(plane.Stop)
+	return connect(plane)
+}
+
+// ShareCluster takes the place of BeforeSuite in a suite whose specs change nothing cluster-wide. All of its processes
+// then use one control plane.
+func ShareCluster(cluster **Cluster) bool {
+	return ginkgo.SynchronizedBeforeSuite(func() []byte {
+		return []byte(StartCluster().Address())
+	}, func(address []byte) {
+		plane, err := controlplane.Attach(string(address))
+		Expect(err).NotTo(HaveOccurred())
+		*cluster = connect(plane)
+	})
+}
+
+func connect(plane *controlplane.ControlPlane) *Cluster {
+	ginkgo.GinkgoHelper()
 	SetDefaultEventuallyTimeout(30 * time.Second)
 	SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
 	SetDefaultConsistentlyDuration(500 * time.Millisecond)
 	SetDefaultConsistentlyPollingInterval(125 * time.Millisecond)
 	log.SetLogger(ginkgo.GinkgoLogr)
-
-	plane, err := controlplane.Start(leanAPIServer...)
-	Expect(err).NotTo(HaveOccurred())
-	ginkgo.DeferCleanup(plane.Stop)
 
 	scheme := runtime.NewScheme()
 	Expect(clientgoscheme.AddToScheme(scheme)).To(Succeed())
