@@ -47,8 +47,8 @@ func writesToSandboxes() (count int) {
 	return count
 }
 
-// surveyOnce moves the clock until the gateway's services have been listed again.
-func surveyOnce() {
+// pollDriftOnce moves the clock until the gateway's services have been listed again.
+func pollDriftOnce() {
 	GinkgoHelper()
 	before := calls("ListServices")()
 	w.Clock.Step(30 * time.Second)
@@ -80,7 +80,7 @@ var _ = onEachDialect("A Sandbox's services", func(string) {
 	It("are put back after a change by hand", func() {
 		Expect(sim.DeleteService(sandbox.Status.RemoteName, "dashboard")).To(Succeed())
 		Expect(sim.ExposeService(sandbox.Status.RemoteName, "debug", 9229)).To(Succeed())
-		surveyOnce()
+		pollDriftOnce()
 		Eventually(open).Should(Equal(map[string]uint16{"dashboard": 18789}))
 		w.ExpectEvent(sandbox, v1alpha1.EventDriftReverted, "debug")
 		w.ExpectEvent(sandbox, v1alpha1.EventDriftReverted, "dashboard")
@@ -112,15 +112,15 @@ var _ = onEachDialect("A whole agent", func(string) {
 		}
 		Eventually(w.Live(provider)).Should(HaveField("Status.UpdatedSandboxes", HaveValue(BeEquivalentTo(3))))
 		Eventually(w.Live(gateway)).Should(And(HaveSessions(0), HaveField("Status.Sandboxes", HaveValue(BeEquivalentTo(3)))))
-		surveyOnce()
+		pollDriftOnce()
 		Eventually(func(g Gomega) {
 			sim.ResetCalls()
 			g.Consistently(sim.Calls).Should(BeEmpty())
 		}).Should(Succeed())
 		w.Operator.ResetWrites()
 
-		surveyOnce()
-		surveyOnce()
+		pollDriftOnce()
+		pollDriftOnce()
 		Consistently(calls("GetSandbox")).Should(BeZero())
 		Expect(calls("ListServices")()).To(Equal(calls("ListSandboxes")()))
 		Expect(calls("GetSandboxPolicyStatus")()).To(BeZero())
