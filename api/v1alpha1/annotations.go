@@ -15,6 +15,10 @@ const (
 	AbandonAnnotation = Group + "/abandon"
 	// RecreateAnnotation, set to a Sandbox's status.id, replaces that sandbox with a new, empty one.
 	RecreateAnnotation = Group + "/recreate"
+	// RebuildAnnotation, set to a Sandbox's status.id, replaces that sandbox with a new one on the same disk.
+	RebuildAnnotation = Group + "/rebuild"
+	// RestartAnnotation restarts a sandbox once for each new value, such as the time. Its files stay.
+	RestartAnnotation = Group + "/restart"
 	// AcceptIdentityAnnotation, set to the identity that GatewayReplaced names, moves a Gateway to another gateway.
 	AcceptIdentityAnnotation = Group + "/accept-identity"
 )

@@ -16,6 +16,8 @@ const (
 	ConditionUpdateWaiting = "UpdateWaiting"
 	// ConditionRecreated is present when the sandbox replaced an earlier one, whose disk is gone.
 	ConditionRecreated = "Recreated"
+	// ConditionRebuilt is present when the sandbox replaced an earlier one, and has its disk.
+	ConditionRebuilt = "Rebuilt"
 )
 
 // Reasons of any kind.
@@ -63,7 +65,16 @@ const (
 	ReasonSessionsOpen    = "SessionsOpen"
 	ReasonSessionsUnknown = "SessionsUnknown"
 	ReasonDrained         = "Drained"
-	// ReasonSpecChanged and ReasonRequested, with ReasonSandboxMissing, say why a sandbox was recreated.
+	ReasonOutOfMemory     = "OutOfMemory"
+	ReasonPodLost         = "PodLost"
+	ReasonStartTimedOut   = "StartTimedOut"
+	ReasonQuotaExceeded   = "QuotaExceeded"
+	ReasonShellMissing    = "ShellMissing"
+	ReasonDiskMissing     = "DiskMissing"
+	ReasonDiskNotProven   = "DiskNotProven"
+	ReasonResizeRefused   = "ResizeRefused"
+	// These three, with ReasonSandboxMissing, say why a sandbox was recreated or rebuilt.
+	ReasonHealed      = "Healed"
 	ReasonSpecChanged = "SpecChanged"
 	ReasonRequested   = "Requested"
 )
@@ -74,6 +85,8 @@ const (
 	EventDrainCalledOff = "DrainCalledOff"
 	EventSessionsCut    = "SessionsCut"
 	EventRecreated      = "Recreated"
+	EventRebuilt        = "Rebuilt"
+	EventEnded          = "Ended"
 	EventRetained       = "Retained"
 	EventAbandoned      = "Abandoned"
 	EventMayHaveLeaked  = "MayHaveLeaked"

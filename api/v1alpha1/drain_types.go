@@ -50,6 +50,9 @@ const (
 	DisruptionExpire         Disruption = "Expire"
 	DisruptionRecreate       Disruption = "Recreate"
 	DisruptionRestart        Disruption = "Restart"
+	DisruptionRebuild        Disruption = "Rebuild"
+	DisruptionRestartRequest Disruption = "RestartRequest"
+	DisruptionEvict          Disruption = "Evict"
 	DisruptionGatewayDelete  Disruption = "GatewayDelete"
 	DisruptionGatewayRollout Disruption = "GatewayRollout"
 )
@@ -66,7 +69,8 @@ const (
 
 // DrainStatus records a drain, so that a restart of the operator neither shortens nor renews it.
 type DrainStatus struct {
-	// reason is the act that waits: Delete, Stop, Expire, Recreate, Restart, GatewayDelete or GatewayRollout.
+	// reason is the act that waits: Delete, Stop, Expire, Recreate, Rebuild, Restart (for new keys), RestartRequest,
+	// Evict, GatewayDelete or GatewayRollout.
 	Reason Disruption `json:"reason"`
 
 	// revision is the Gateway's status.rollout.revision, while this drain also serves a rollout.

@@ -114,6 +114,10 @@ type GatewayStatus struct {
 	// rollout is present while a restart of the gateway waits for sessions.
 	// +optional
 	Rollout *Rollout `json:"rollout,omitempty"`
+
+	// lastEviction is when a managed gateway was last moved off a node.
+	// +optional
+	LastEviction *Eviction `json:"lastEviction,omitempty"`
 }
 
 // Gateway is an OpenShell gateway, which owns the Sandboxes that refer to it.

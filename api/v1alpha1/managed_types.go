@@ -84,6 +84,14 @@ type ManagedGateway struct {
 	// +optional
 	Resources Resources `json:"resources,omitzero"`
 
+	// The gateway's own pod is placed here, and each sandbox's by its Sandbox.
+	Placement `json:",inline"`
+
+	// evictions says what an eviction of the gateway's pod or a sandbox's does. Drain, the default, holds it until the
+	// sessions have drained, and then moves the pod. Allow lets it through at once.
+	// +optional
+	Evictions EvictionPolicy `json:"evictions,omitempty"`
+
 	// database is a PostgreSQL to use in place of SQLite on a volume. It cannot be added or removed later.
 	// +optional
 	Database *Database `json:"database,omitempty"`
@@ -102,6 +110,7 @@ type ManagedGateway struct {
 	ExtraServerNames []string `json:"extraServerNames,omitempty"`
 
 	// quota limits the runtime namespace, as spec.hard of a ResourceQuota does. The gateway's own pod and volume count.
+	// A quota on CPU or memory comes with a LimitRange, for containers that set none.
 	// +optional
 	Quota ResourceList `json:"quota,omitempty"`
 

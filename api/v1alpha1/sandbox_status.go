@@ -1,5 +1,7 @@
 package v1alpha1
 
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 // SandboxPhase is the gateway's own phase, or one of the three below when it reports none.
 type SandboxPhase string
 
@@ -53,6 +55,7 @@ type SandboxStatus struct {
 	Connections *int32 `json:"connections,omitempty"`
 
 	SetupStatus `json:",inline"`
+	RunStatus   `json:",inline"`
 
 	// drain is present while an act waits for sessions.
 	// +optional
@@ -61,6 +64,67 @@ type SandboxStatus struct {
 	// tally is the operator's own checkpoint of the session count.
 	// +optional
 	Tally *Tally `json:"tally,omitempty"`
+}
+
+// RunStatus is how a sandbox's runs have begun and ended.
+type RunStatus struct {
+	// exitCode is that of the main process, while the sandbox has ended.
+	// +optional
+	ExitCode *int32 `json:"exitCode,omitempty"`
+
+	// restarts counts how often the sandbox has been started again after it had ended.
+	// +optional
+	Restarts int32 `json:"restarts,omitempty"`
+
+	// lastTermination is how it last ended.
+	// +optional
+	LastTermination *Termination `json:"lastTermination,omitempty"`
+
+	// lastEviction is when it was last moved off a node.
+	// +optional
+	LastEviction *Eviction `json:"lastEviction,omitempty"`
+
+	// lastHandledRestart is the last value of the restart annotation that needs no more action.
+	// +optional
+	LastHandledRestart string `json:"lastHandledRestart,omitempty"`
+
+	// firstStartTime is when the sandbox was created. It is present only until the sandbox has run.
+	// +optional
+	FirstStartTime *metav1.Time `json:"firstStartTime,omitempty"`
+}
+
+// Termination is the end of one run of a sandbox.
+type Termination struct {
+	// id is the sandbox that ended.
+	ID string `json:"id"`
+
+	// reason is Completed, SandboxFailed, OutOfMemory, PodLost or StartTimedOut.
+	Reason string `json:"reason"`
+
+	// message gives the cause, on a managed gateway in the pod's own words.
+	Message string `json:"message"`
+
+	// exitCode is that of the main process, if it had one.
+	// +optional
+	ExitCode *int32 `json:"exitCode,omitempty"`
+
+	// time is when the operator saw the end.
+	Time metav1.Time `json:"time"`
+
+	// observedGeneration is the Sandbox's generation at that time. An edit after it ends the back-off.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// streak counts the runs in a row, up to this one, that ended within ten minutes. It sets the back-off.
+	Streak int32 `json:"streak"`
+
+	// restartTime is when the next run began.
+	// +optional
+	RestartTime *metav1.Time `json:"restartTime,omitempty"`
+
+	// restarts is the part of status.restarts that the operator has made, and not the gateway.
+	// +optional
+	Restarts int32 `json:"restarts,omitempty"`
 }
 
 // DrainedFor reports whether this Sandbox has stopped holding a rollout of its Gateway.

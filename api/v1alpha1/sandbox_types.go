@@ -18,6 +18,10 @@ type SandboxSpec struct {
 	Workload `json:",inline"`
 	Setup    `json:",inline"`
 
+	// storage sizes the sandbox's disk. It needs a managed gateway. The default is the Gateway's storage.sandboxSize.
+	// +optional
+	Storage SandboxStorage `json:"storage,omitzero"`
+
 	// state Stopped drains and stops the sandbox. Its id and its /sandbox directory stay.
 	// +kubebuilder:default=Running
 	// +optional
@@ -35,8 +39,8 @@ type SandboxSpec struct {
 	// +optional
 	Drain SandboxDrain `json:"drain,omitzero"`
 
-	// updatePolicy says what an edit does that a live sandbox cannot take. Manual reports it as waiting. Recreate
-	// drains and replaces the sandbox, which wipes its disk.
+	// updatePolicy says what an edit does that a live sandbox cannot take. Manual reports it as waiting. Rebuild
+	// drains and makes a new sandbox on the same disk, and needs a managed gateway. Recreate does so on an empty disk.
 	// +kubebuilder:default=Manual
 	// +optional
 	UpdatePolicy UpdatePolicy `json:"updatePolicy,omitempty"`
@@ -86,8 +90,8 @@ type Workload struct {
 	// +optional
 	TTY bool `json:"tty,omitempty"`
 
-	// restartPolicy says when the main process is started again. The default is Always with no command, so that
-	// the sandbox survives `exit`, and otherwise the gateway's. Needs OpenShell 0.1.3.
+	// restartPolicy says when a sandbox that has ended is started again, with its files. The default is Always with no
+	// command. A command is by default run again only if its pod was lost. On 0.0.x it needs a managed gateway.
 	// +kubebuilder:validation:Enum=Always;OnFailure;Never
 	// +optional
 	RestartPolicy corev1.RestartPolicy `json:"restartPolicy,omitempty"`
@@ -108,6 +112,8 @@ type Workload struct {
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')",message="must be the name of a RuntimeClass: lower-case letters, digits, '-' and '.'"
 	// +optional
 	RuntimeClassName string `json:"runtimeClassName,omitempty"`
+
+	Placement `json:",inline"`
 }
 
 // EnvVar is an environment variable.
@@ -181,7 +187,7 @@ type Adoption struct {
 type State string
 
 // UpdatePolicy says what an edit does that a live sandbox cannot take.
-// +kubebuilder:validation:Enum=Manual;Recreate
+// +kubebuilder:validation:Enum=Manual;Rebuild;Recreate
 type UpdatePolicy string
 
 // MissingPolicy says what happens when a sandbox vanishes.
@@ -194,6 +200,7 @@ const (
 	StateStopped State = "Stopped"
 
 	UpdateManual   UpdatePolicy = "Manual"
+	UpdateRebuild  UpdatePolicy = "Rebuild"
 	UpdateRecreate UpdatePolicy = "Recreate"
 
 	MissingRecreate MissingPolicy = "Recreate"
@@ -206,6 +213,7 @@ const (
 // +kubebuilder:subresource:status
 // +kubebuilder:resource:shortName=osbx,categories=openshell
 // +kubebuilder:selectablefield:JSONPath=`.spec.gatewayRef.name`
+// +kubebuilder:selectablefield:JSONPath=`.status.id`
 // +kubebuilder:printcolumn:name="Gateway",type=string,JSONPath=`.spec.gatewayRef.name`
 // +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
@@ -214,6 +222,7 @@ const (
 // +kubebuilder:printcolumn:name="Remote name",type=string,JSONPath=`.status.remoteName`,priority=1
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`,priority=1
 // +kubebuilder:printcolumn:name="Drain deadline",type=string,JSONPath=`.status.drain.deadline`,priority=1
+// +kubebuilder:printcolumn:name="Restarts",type=integer,JSONPath=`.status.restarts`,priority=1
 type Sandbox struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

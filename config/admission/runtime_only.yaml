@@ -12,8 +12,8 @@ spec:
         apiVersions: [v1]
         operations: [CREATE, UPDATE, DELETE]
         resources:
-          [clusterrolebindings, configmaps, namespaces, networkpolicies, persistentvolumeclaims, pods, resourcequotas,
-           rolebindings, secrets, serviceaccounts, services, statefulsets]
+          [clusterrolebindings, configmaps, limitranges, namespaces, networkpolicies, persistentvolumeclaims, pods,
+           resourcequotas, rolebindings, secrets, serviceaccounts, services, statefulsets]
   matchConditions:
     - name: the-operator
       expression: request.userInfo.username == 'system:serviceaccount:openshell-operator-system:openshell-operator'

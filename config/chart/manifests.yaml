@@ -207,6 +207,14 @@ spec:
                     required:
                     - secretRef
                     type: object
+                  evictions:
+                    description: |-
+                      evictions says what an eviction of the gateway's pod or a sandbox's does. Drain, the default, holds it until the
+                      sessions have drained, and then moves the pod. Allow lets it through at once.
+                    enum:
+                    - Drain
+                    - Allow
+                    type: string
                   extraServerNames:
                     description: |-
                       extraServerNames are further DNS names and IP addresses for the gateway's certificate. A wildcard, such as
@@ -279,6 +287,12 @@ spec:
                         - message: must be an image reference with no spaces, such
                             as registry.example.com/gateway:0.1.10
                           rule: self.matches('^[!-~]+$')
+                    type: object
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: nodeSelector lists labels that the node must have.
+                    maxProperties: 32
                     type: object
                   oidc:
                     description: oidc makes users, and the operator, log in with tokens.
@@ -362,8 +376,9 @@ spec:
                       - message: must be a quantity with an exponent under 100, such
                           as 2, 500m or 1Gi
                         rule: type(self) == int || !self.matches('[eE]...')
-                    description: quota limits the runtime namespace, as spec.hard
-                      of a ResourceQuota does. The gateway's own pod and volume count.
+                    description: |-
+                      quota limits the runtime namespace, as spec.hard of a ResourceQuota does. The gateway's own pod and volume count.
+                      A quota on CPU or memory comes with a LimitRange, for containers that set none.
                     maxProperties: 8
                     type: object
                     x-kubernetes-validations:
@@ -478,6 +493,48 @@ spec:
                     description: telemetry lets OpenShell send its anonymous usage
                       reports.
                     type: boolean
+                  tolerations:
+                    description: tolerations let the pod run on tainted nodes.
+                    items:
+                      description: |-
+                        The pod this Toleration is attached to tolerates any taint that matches
+                        the triple <key,value,effect> using the matching operator <operator>.
+                      properties:
+                        effect:
+                          description: |-
+                            Effect indicates the taint effect to match. Empty means match all taint effects.
+                            When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                          type: string
+                        key:
+                          description: |-
+                            Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                            If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                          type: string
+                        operator:
+                          description: |-
+                            Operator represents a key's relationship to the value.
+                            Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                            Exists is equivalent to wildcard for value, so that a pod can
+                            tolerate all taints of a particular category.
+                            Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                          type: string
+                        tolerationSeconds:
+                          description: |-
+                            TolerationSeconds represents the period of time the toleration (which must be
+                            of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                            it is not set, which means tolerate the taint forever (do not evict). Zero and
+                            negative values will be treated as 0 (evict immediately) by the system.
+                          format: int64
+                          type: integer
+                        value:
+                          description: |-
+                            Value is the taint value the toleration matches to.
+                            If the operator is Exists, the value should be empty, otherwise just a regular string.
+                          type: string
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
                   version:
                     description: version is the release of OpenShell, such as 0.1.10.
                       It cannot move between 0.0.x and 0.1.x.
@@ -645,6 +702,20 @@ spec:
                 description: identity is the id of the workspace, which changes when
                   the gateway is destroyed and rebuilt.
                 type: string
+              lastEviction:
+                description: lastEviction is when a managed gateway was last moved
+                  off a node.
+                properties:
+                  node:
+                    description: node is the one that the pod had to leave.
+                    type: string
+                  time:
+                    description: time is when the operator began to take the pod away.
+                    format: date-time
+                    type: string
+                required:
+                - time
+                type: object
               observedGeneration:
                 description: observedGeneration is the generation that this status
                   describes. It is -1 until the operator has looked.
@@ -1027,6 +1098,10 @@ spec:
       name: Drain deadline
       priority: 1
       type: string
+    - jsonPath: .status.restarts
+      name: Restarts
+      priority: 1
+      type: integer
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -1188,6 +1263,12 @@ spec:
                 - Recreate
                 - Report
                 type: string
+              nodeSelector:
+                additionalProperties:
+                  type: string
+                description: nodeSelector lists labels that the node must have.
+                maxProperties: 32
+                type: object
               policy:
                 description: |-
                   policy says what the sandbox may do. Without one it has its image's or the gateway's, which is left alone.
@@ -1327,8 +1408,8 @@ spec:
                     <= 0)'
               restartPolicy:
                 description: |-
-                  restartPolicy says when the main process is started again. The default is Always with no command, so that
-                  the sandbox survives `exit`, and otherwise the gateway's. Needs OpenShell 0.1.3.
+                  restartPolicy says when a sandbox that has ended is started again, with its files. The default is Always with no
+                  command. A command is by default run again only if its pod was lost. On 0.0.x it needs a managed gateway.
                 enum:
                 - Always
                 - OnFailure
@@ -1380,20 +1461,81 @@ spec:
                 - Running
                 - Stopped
                 type: string
+              storage:
+                description: storage sizes the sandbox's disk. It needs a managed
+                  gateway. The default is the Gateway's storage.sandboxSize.
+                properties:
+                  size:
+                    description: size of the disk, such as 20Gi. It can grow if the
+                      StorageClass allows that, and never shrinks.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a size in Mi, Gi or Ti, such as 20Gi
+                      rule: self.matches('^[0-9]{1,9}([.][0-9]{1,3})?[MGT]i?$') &&
+                        self.matches('[1-9]')
+                    - message: a disk cannot shrink; keep the size, or remove spec.storage
+                        to leave the disk as it is
+                      rule: '!isQuantity(self) || quantity(self).compareTo(quantity(oldSelf))
+                        >= 0'
+                type: object
               suspend:
                 description: suspend makes the operator report on the sandbox but
                   change nothing, and holds its deletion.
                 type: boolean
+              tolerations:
+                description: tolerations let the pod run on tainted nodes.
+                items:
+                  description: |-
+                    The pod this Toleration is attached to tolerates any taint that matches
+                    the triple <key,value,effect> using the matching operator <operator>.
+                  properties:
+                    effect:
+                      description: |-
+                        Effect indicates the taint effect to match. Empty means match all taint effects.
+                        When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                      type: string
+                    key:
+                      description: |-
+                        Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                        If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                      type: string
+                    operator:
+                      description: |-
+                        Operator represents a key's relationship to the value.
+                        Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                        Exists is equivalent to wildcard for value, so that a pod can
+                        tolerate all taints of a particular category.
+                        Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                      type: string
+                    tolerationSeconds:
+                      description: |-
+                        TolerationSeconds represents the period of time the toleration (which must be
+                        of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                        it is not set, which means tolerate the taint forever (do not evict). Zero and
+                        negative values will be treated as 0 (evict immediately) by the system.
+                      format: int64
+                      type: integer
+                    value:
+                      description: |-
+                        Value is the taint value the toleration matches to.
+                        If the operator is Exists, the value should be empty, otherwise just a regular string.
+                      type: string
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               tty:
                 description: tty gives the command a terminal. Needs OpenShell 0.0.111.
                 type: boolean
               updatePolicy:
                 default: Manual
                 description: |-
-                  updatePolicy says what an edit does that a live sandbox cannot take. Manual reports it as waiting. Recreate
-                  drains and replaces the sandbox, which wipes its disk.
+                  updatePolicy says what an edit does that a live sandbox cannot take. Manual reports it as waiting. Rebuild
+                  drains and makes a new sandbox on the same disk, and needs a managed gateway. Recreate does so on an empty disk.
                 enum:
                 - Manual
+                - Rebuild
                 - Recreate
                 type: string
             required:
@@ -1502,8 +1644,9 @@ spec:
                       Failed or Disabled.'
                     type: string
                   reason:
-                    description: 'reason is the act that waits: Delete, Stop, Expire,
-                      Recreate, Restart, GatewayDelete or GatewayRollout.'
+                    description: |-
+                      reason is the act that waits: Delete, Stop, Expire, Recreate, Rebuild, Restart (for new keys), RestartRequest,
+                      Evict, GatewayDelete or GatewayRollout.
                     type: string
                   reminded:
                     description: reminded is set once the second notice, near the
@@ -1521,10 +1664,85 @@ spec:
                 required:
                 - reason
                 type: object
+              exitCode:
+                description: exitCode is that of the main process, while the sandbox
+                  has ended.
+                format: int32
+                type: integer
+              firstStartTime:
+                description: firstStartTime is when the sandbox was created. It is
+                  present only until the sandbox has run.
+                format: date-time
+                type: string
               id:
                 description: id is the gateway's id of the sandbox that this resource
                   last owned. A recreated sandbox has a new one.
                 type: string
+              lastEviction:
+                description: lastEviction is when it was last moved off a node.
+                properties:
+                  node:
+                    description: node is the one that the pod had to leave.
+                    type: string
+                  time:
+                    description: time is when the operator began to take the pod away.
+                    format: date-time
+                    type: string
+                required:
+                - time
+                type: object
+              lastHandledRestart:
+                description: lastHandledRestart is the last value of the restart annotation
+                  that needs no more action.
+                type: string
+              lastTermination:
+                description: lastTermination is how it last ended.
+                properties:
+                  exitCode:
+                    description: exitCode is that of the main process, if it had one.
+                    format: int32
+                    type: integer
+                  id:
+                    description: id is the sandbox that ended.
+                    type: string
+                  message:
+                    description: message gives the cause, on a managed gateway in
+                      the pod's own words.
+                    type: string
+                  observedGeneration:
+                    description: observedGeneration is the Sandbox's generation at
+                      that time. An edit after it ends the back-off.
+                    format: int64
+                    type: integer
+                  reason:
+                    description: reason is Completed, SandboxFailed, OutOfMemory,
+                      PodLost or StartTimedOut.
+                    type: string
+                  restartTime:
+                    description: restartTime is when the next run began.
+                    format: date-time
+                    type: string
+                  restarts:
+                    description: restarts is the part of status.restarts that the
+                      operator has made, and not the gateway.
+                    format: int32
+                    type: integer
+                  streak:
+                    description: streak counts the runs in a row, up to this one,
+                      that ended within ten minutes. It sets the back-off.
+                    format: int32
+                    type: integer
+                  time:
+                    description: time is when the operator saw the end.
+                    format: date-time
+                    type: string
+                required:
+                - id
+                - message
+                - reason
+                - streak
+                - time
+                type: object
               observedGeneration:
                 description: observedGeneration is the generation that this status
                   describes. It is -1 until the operator has looked.
@@ -1599,6 +1817,11 @@ spec:
               remoteName:
                 description: remoteName is the sandbox's name on the gateway.
                 type: string
+              restarts:
+                description: restarts counts how often the sandbox has been started
+                  again after it had ended.
+                format: int32
+                type: integer
               services:
                 description: services are the ports that the gateway serves.
                 items:
@@ -1662,6 +1885,7 @@ spec:
         type: object
     selectableFields:
     - jsonPath: .spec.gatewayRef.name
+    - jsonPath: .status.id
     served: true
     storage: true
     subresources:
@@ -1852,6 +2076,19 @@ rules:
   - watch
 - apiGroups:
   - ""
+  resourceNames:
+  - openshell
+  resources:
+  - limitranges
+  - resourcequotas
+  verbs:
+  - create
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - ""
   resources:
   - namespaces
   verbs:
@@ -1861,6 +2098,13 @@ rules:
   - list
   - patch
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - nodes
+  - persistentvolumeclaims
+  verbs:
+  - get
 - apiGroups:
   - ""
   resourceNames:
@@ -1884,18 +2128,6 @@ rules:
   - delete
   - get
   - list
-  - watch
-- apiGroups:
-  - ""
-  resourceNames:
-  - openshell
-  resources:
-  - resourcequotas
-  verbs:
-  - create
-  - get
-  - list
-  - patch
   - watch
 - apiGroups:
   - ""
@@ -1939,6 +2171,22 @@ rules:
   - list
   - patch
   - watch
+- apiGroups:
+  - admissionregistration.k8s.io
+  resources:
+  - validatingwebhookconfigurations
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - openshell-operator-managed-evictions
+  resources:
+  - validatingwebhookconfigurations
+  verbs:
+  - get
+  - update
 - apiGroups:
   - apiextensions.k8s.io
   resourceNames:
@@ -1985,6 +2233,7 @@ rules:
 - apiGroups:
   - rbac.authorization.k8s.io
   resourceNames:
+  - openshell-operator-managed-pods
   - openshell-runtime-0.0
   - openshell-runtime-0.0-cluster
   - openshell-runtime-0.1
@@ -1997,6 +2246,7 @@ rules:
   - rbac.authorization.k8s.io
   resourceNames:
   - openshell
+  - openshell-operator
   resources:
   - rolebindings
   verbs:
@@ -2019,6 +2269,44 @@ rules:
   - create
   - delete
   - update
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: openshell-operator-managed-pods
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - create
+  - delete
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods/log
+  verbs:
+  - get
+- apiGroups:
+  - agents.x-k8s.io
+  resources:
+  - sandboxes
+  verbs:
+  - get
+  - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -2116,6 +2404,12 @@ rules:
   - list
   - patch
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - get
 - apiGroups:
   - ""
   resources:
@@ -2276,6 +2570,25 @@ subjects:
   namespace: openshell-operator-system
 ---
 apiVersion: v1
+kind: Secret
+metadata:
+  name: openshell-operator-managed-evictions
+  namespace: openshell-operator-system
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: openshell-operator-managed-evictions
+  namespace: openshell-operator-system
+spec:
+  ports:
+  - name: webhook
+    port: 443
+    targetPort: webhook
+  selector:
+    app.kubernetes.io/name: openshell-operator
+---
+apiVersion: v1
 kind: Service
 metadata:
   labels:
@@ -2307,12 +2620,22 @@ spec:
       labels:
         app.kubernetes.io/name: openshell-operator
     spec:
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/name: openshell-operator
+              topologyKey: kubernetes.io/hostname
+            weight: 100
       containers:
       - args:
         - --namespace=$(POD_NAMESPACE)
         - --leader-elect
         - --metrics-bind-address=:8080
         - --health-probe-bind-address=:8081
+        - --webhook-port=9443
         env:
         - name: POD_NAMESPACE
           valueFrom:
@@ -2336,6 +2659,8 @@ spec:
           name: metrics
         - containerPort: 8081
           name: health
+        - containerPort: 9443
+          name: webhook
         readinessProbe:
           httpGet:
             path: /readyz
@@ -2354,12 +2679,21 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
+        volumeMounts:
+        - mountPath: /etc/webhook
+          name: webhook-certificate
+          readOnly: true
       enableServiceLinks: false
       securityContext:
         runAsNonRoot: true
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: openshell-operator
+      volumes:
+      - name: webhook-certificate
+        secret:
+          optional: true
+          secretName: openshell-operator-managed-evictions
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -2386,6 +2720,7 @@ spec:
       resources:
       - clusterrolebindings
       - configmaps
+      - limitranges
       - namespaces
       - networkpolicies
       - persistentvolumeclaims
@@ -2470,3 +2805,33 @@ spec:
   policyName: openshell-sessions
   validationActions:
   - Warn
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: openshell-operator-managed-evictions
+webhooks:
+- admissionReviewVersions:
+  - v1
+  clientConfig:
+    service:
+      name: openshell-operator-managed-evictions
+      namespace: openshell-operator-system
+      path: /evictions
+  failurePolicy: Ignore
+  name: evictions.openshell-operator.dev
+  namespaceSelector:
+    matchLabels:
+      app.kubernetes.io/managed-by: openshell-operator
+      app.kubernetes.io/name: openshell
+  rules:
+  - apiGroups:
+    - ""
+    apiVersions:
+    - v1
+    operations:
+    - CREATE
+    resources:
+    - pods/eviction
+  sideEffects: NoneOnDryRun
+  timeoutSeconds: 5

@@ -5,3 +5,4 @@ resources:
   - ../rbac
   - ../admission
   - ../manager
+  - ../webhook

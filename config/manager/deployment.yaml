@@ -20,6 +20,19 @@ spec:
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
+      # A second replica answers for evictions while the first one's node is drained, so it belongs on another node.
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+            - weight: 100
+              podAffinityTerm:
+                topologyKey: kubernetes.io/hostname
+                labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/name: openshell-operator
+      volumes:
+        - name: webhook-certificate
+          secret: {secretName: openshell-operator-managed-evictions, optional: true}
       containers:
         - name: manager
           image: localhost/openshell-operator:dev
@@ -28,6 +41,7 @@ spec:
             - --leader-elect
             - --metrics-bind-address=:8080
             - --health-probe-bind-address=:8081
+            - --webhook-port=9443
           env:
             - name: POD_NAMESPACE
               valueFrom:
@@ -38,6 +52,9 @@ spec:
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: health, containerPort: 8081}
+            - {name: webhook, containerPort: 9443}
+          volumeMounts:
+            - {name: webhook-certificate, mountPath: /etc/webhook, readOnly: true}
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             timeoutSeconds: 5

@@ -94,6 +94,19 @@ rules:
   - watch
 - apiGroups:
   - ""
+  resourceNames:
+  - openshell
+  resources:
+  - limitranges
+  - resourcequotas
+  verbs:
+  - create
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - ""
   resources:
   - namespaces
   verbs:
@@ -103,6 +116,13 @@ rules:
   - list
   - patch
   - watch
+- apiGroups:
+  - ""
+  resources:
+  - nodes
+  - persistentvolumeclaims
+  verbs:
+  - get
 - apiGroups:
   - ""
   resourceNames:
@@ -126,18 +146,6 @@ rules:
   - delete
   - get
   - list
-  - watch
-- apiGroups:
-  - ""
-  resourceNames:
-  - openshell
-  resources:
-  - resourcequotas
-  verbs:
-  - create
-  - get
-  - list
-  - patch
   - watch
 - apiGroups:
   - ""
@@ -181,6 +189,22 @@ rules:
   - list
   - patch
   - watch
+- apiGroups:
+  - admissionregistration.k8s.io
+  resources:
+  - validatingwebhookconfigurations
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - openshell-operator-managed-evictions
+  resources:
+  - validatingwebhookconfigurations
+  verbs:
+  - get
+  - update
 - apiGroups:
   - apiextensions.k8s.io
   resourceNames:
@@ -227,6 +251,7 @@ rules:
 - apiGroups:
   - rbac.authorization.k8s.io
   resourceNames:
+  - openshell-operator-managed-pods
   - openshell-runtime-0.0
   - openshell-runtime-0.0-cluster
   - openshell-runtime-0.1
@@ -239,6 +264,7 @@ rules:
   - rbac.authorization.k8s.io
   resourceNames:
   - openshell
+  - openshell-operator
   resources:
   - rolebindings
   verbs:
@@ -261,6 +287,44 @@ rules:
   - create
   - delete
   - update
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: openshell-operator-managed-pods
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - persistentvolumeclaims
+  verbs:
+  - create
+  - delete
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - pods/log
+  verbs:
+  - get
+- apiGroups:
+  - agents.x-k8s.io
+  resources:
+  - sandboxes
+  verbs:
+  - get
+  - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

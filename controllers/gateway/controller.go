@@ -117,6 +117,7 @@ func (r *Reconciler) onSaved(ctx context.Context, before, after loop.Resource) {
 func (r *Reconciler) forget(ctx context.Context, key types.NamespacedName) error {
 	r.Pool.Drop(key)
 	r.appliers.Forget(key)
+	r.Runtimes.Forget(key)
 	r.debouncer.count(key, 0)
 	r.waker.WakeAt(key, time.Time{})
 	return r.backup.Forget(ctx, key)

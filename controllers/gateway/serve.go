@@ -35,13 +35,16 @@ func (r *Reconciler) serveManaged(ctx context.Context, s scope) (state connectio
 	if !r.ExternalOnly {
 		status.RuntimeNamespace, status.Endpoint = runtime.Namespace, workload.Endpoint(s.key)
 	}
-	provisioner := managed.Provisioner{Runtime: runtime, Client: r.Client, Live: r.Live, Refs: r.Refs, Store: r.store, Trail: s.trail}
+	provisioner := managed.Provisioner{Runtime: runtime, Client: r.Client, Live: r.Live, Refs: r.Refs, Store: r.store, Trail: s.trail, OperatorNamespace: r.Cluster.Namespace}
 	revision, report, provisionErr := provisioner.Provision(ctx)
 	if r.retries.Quiet(s.key, provisionErr) {
 		return state, report, provisionErr
 	}
 	provisionErr = report.Block(provisionErr)
 	if runtime, err = r.observeRuntime(ctx, s); err != nil {
+		return state, report, err
+	}
+	if err := r.watchPods(ctx, s, runtime); err != nil {
 		return state, report, err
 	}
 
@@ -57,10 +60,23 @@ func (r *Reconciler) serveManaged(ctx context.Context, s scope) (state connectio
 	state = r.publish(s.gateway, state)
 
 	// A restart may be the very fix for a gateway that cannot be reached.
-	state, err = managed.Restarter{Runtime: runtime, Live: r.Live, Trail: s.trail, Sandboxes: s.sandboxes}.Restart(ctx, revision, state)
+	restarter := managed.Restarter{Runtime: runtime, Live: r.Live, Trail: s.trail, Sandboxes: s.sandboxes, Pods: r.Runtimes.Of(s.key)}
+	state, err = restarter.Restart(ctx, revision, state)
 	status.Rollout = state.Rollout
 	err = errors.Join(provisionErr, report.Block(err), connectErr)
 	return r.publish(s.gateway, state), report, err
+}
+
+// watchPods keeps the cache of a runtime's pods and claims for as long as the operator has the right to read them.
+func (r *Reconciler) watchPods(ctx context.Context, s scope, runtime *managed.Runtime) error {
+	switch {
+	case !runtime.Readable():
+		r.Runtimes.Forget(s.key)
+	// By then the RoleBinding has taken effect.
+	case runtime.Serving():
+		return r.Runtimes.Watch(ctx, s.key)
+	}
+	return nil
 }
 
 func (r *Reconciler) observeRuntime(ctx context.Context, s scope) (*managed.Runtime, error) {

@@ -13,6 +13,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/placement"
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 	"github.com/openshell-operator/openshell-operator/internal/workload"
 )
@@ -27,6 +28,11 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 	r.sentinel = ownership.Sentinel{Client: r.Client, Live: r.Live}
 	r.appliers = applier.NewSet(mgr, r.waker.Wake)
 	r.Pool.OnLoss(r.waker.Wake)
+	r.Runtimes.OnChange(func(change placement.Change) {
+		if change.SandboxID+change.Sandbox == "" {
+			r.waker.Wake(change.Gateway)
+		}
+	})
 
 	if err := refs.Index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Gateway{}, refs.BySecret, secretNames); err != nil {
 		return err

@@ -6,15 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/child"
+	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/internal/trail"
+	"github.com/openshell-operator/openshell-operator/internal/workload"
 )
 
 var (
@@ -23,16 +26,27 @@ var (
 )
 
 var stopReasons = map[v1alpha1.Disruption]string{
-	v1alpha1.DisruptionStop:    "spec.state is Stopped",
-	v1alpha1.DisruptionExpire:  "spec.expireTime has passed",
-	v1alpha1.DisruptionRestart: "Its programs need new API keys, and spec.keyRotationPolicy is Restart",
+	v1alpha1.DisruptionStop:           "spec.state is Stopped",
+	v1alpha1.DisruptionExpire:         "spec.expireTime has passed",
+	v1alpha1.DisruptionRestart:        "Its programs need new API keys, and spec.keyRotationPolicy is Restart",
+	v1alpha1.DisruptionRestartRequest: "The sandbox is being restarted",
+	v1alpha1.DisruptionEvict:          "Its pod is being evicted, so it starts again on another node",
 }
 
 // act is the only place where a sandbox is created, started, stopped or deleted. It returns how things stand afterwards.
 func (r *Reconciler) act(ctx context.Context, s *scope, seen observation, next step) (observation, error) {
+	if next.action != actNone && seen.eviction != nil {
+		// The cache may still show the pod that an earlier stop has taken away.
+		stands, err := r.namespace(s).Stands(ctx, seen.eviction)
+		if err != nil || !stands && next.cause == v1alpha1.DisruptionEvict {
+			return seen, err
+		} else if stands {
+			s.Resource.Status.LastEviction = seen.eviction.Record(s.Now)
+		}
+	}
 	switch next.action {
 	case actCreate:
-		return r.create(ctx, s, seen, next.recreation)
+		return r.create(ctx, s, seen, next.replacement)
 	case actStart:
 		return r.start(ctx, s, seen)
 	case actStop:
@@ -42,19 +56,26 @@ func (r *Reconciler) act(ctx context.Context, s *scope, seen observation, next s
 			return r.delete(ctx, s, seen, fmt.Sprintf("Gateway %q is being deleted", s.Gateway.Name))
 		}
 		return r.delete(ctx, s, seen, "The Sandbox is being deleted")
-	case actRecreate:
-		return r.recreate(ctx, s, seen, next.recreation)
+	case actReplace:
+		return r.replace(ctx, s, seen, next.replacement)
 	}
 	return seen, nil
 }
 
-func (r *Reconciler) create(ctx context.Context, s *scope, seen observation, recreation string) (observation, error) {
+func (r *Reconciler) create(ctx context.Context, s *scope, seen observation, next replacement) (observation, error) {
 	request := seen.setup.request
 	// For a replacement, follow gives the Event, since it also finds one whose create got no answer.
 	act := trail.Act{Action: "create the sandbox", Why: "The Sandbox is new"}
-	if recreation != "" {
-		request.Annotations = maps.Clone(request.Annotations)
-		request.Annotations[recreatedAnnotation], act.Why = recreation, "The old sandbox is replaced, "+recreationCauses[recreation]
+	request.Annotations = maps.Clone(request.Annotations)
+	if next.wanted() {
+		annotation := recreatedAnnotation
+		if next.keepsDisk() {
+			annotation = ownership.RebuiltAnnotation
+		}
+		request.Annotations[annotation], act.Why = next.reason, "The old sandbox is replaced by "+next.String()
+	}
+	if err := r.prepareDisk(ctx, s, seen, next, &request); err != nil {
+		return seen, err
 	}
 	created, err := s.Client.CreateSandbox(ctx, request)
 	s.Trail.Record(ctx, act, err)
@@ -62,11 +83,14 @@ func (r *Reconciler) create(ctx context.Context, s *scope, seen observation, rec
 	switch {
 	case errors.Is(err, openshell.ErrAlreadyExists):
 		return r.explainTakenName(ctx, s)
+	case err != nil && seen.managed && strings.Contains(err.Error(), "driver config"):
+		return seen, loop.Reword(connection.Explain(err), "", fmt.Sprintf(
+			". The gateway takes nodeSelector and tolerations from its next start: kubectl -n %s rollout restart statefulset %s", r.namespace(s).Name(), workload.Name))
 	case err != nil:
 		return seen, err
 	}
-	seen = follow(ctx, s, seen, created)
-	s.Memory.firstStart = recreation == ""
+	seen = r.follow(ctx, s, seen, created)
+	s.Memory.firstStart = !next.wanted()
 	seen.setup, err = r.sync(ctx, s, seen)
 	return seen, err
 }
@@ -86,9 +110,13 @@ func (r *Reconciler) start(ctx context.Context, s *scope, seen observation) (obs
 		return seen, err
 	}
 	act := trail.Act{Action: "start the sandbox", Reason: v1alpha1.EventStarted, Why: "The sandbox was stopped, and the spec says that it should run"}
+	if last := openTermination(&s.Resource.Status); last != nil {
+		act.Why = "The sandbox had ended, and is started again: " + last.Message
+	}
 	if err := s.Trail.Do(ctx, act, func() error { return s.Client.StartSandbox(ctx, seen.actual.Name) }); err != nil {
 		return seen, err
 	}
+	beginRun(s)
 	return r.confirm(ctx, s, seen)
 }
 
@@ -116,16 +144,19 @@ func (r *Reconciler) delete(ctx context.Context, s *scope, seen observation, why
 	return seen, err
 }
 
-func (r *Reconciler) recreate(ctx context.Context, s *scope, seen observation, reason string) (observation, error) {
+func (r *Reconciler) replace(ctx context.Context, s *scope, seen observation, next replacement) (observation, error) {
 	// Only the saved record of the drain tells a later pass that the sandbox went on purpose.
 	err := saveRecords(ctx, s)
+	if err == nil && next.keepsDisk() {
+		err = r.holdDisk(ctx, s, seen, next.reason)
+	}
 	if err == nil {
-		seen, err = r.delete(ctx, s, seen, "The sandbox is being replaced by a new, empty one, "+recreationCauses[reason])
+		seen, err = r.delete(ctx, s, seen, "The sandbox is being replaced by "+next.String())
 	}
 	if err != nil {
 		return seen, err
 	}
-	return r.create(ctx, s, seen, reason)
+	return r.create(ctx, s, seen, next)
 }
 
 // confirm reads the sandbox again after an act.
@@ -135,15 +166,16 @@ func (r *Reconciler) confirm(ctx context.Context, s *scope, before observation) 
 	return after, cmp.Or(err, after.conflict)
 }
 
-// saveRecords writes status ahead of an act, if what it records of the drain or the setup has changed.
+// saveRecords writes status ahead of an act, if what it records of the drain, the setup or the run has changed.
 func saveRecords(ctx context.Context, s *scope) error {
 	is, was := &s.Resource.Status, &s.Stored.Status
-	if equality.Semantic.DeepEqual(is.SetupStatus, was.SetupStatus) && equality.Semantic.DeepEqual(is.Drain, was.Drain) {
+	if equality.Semantic.DeepEqual(is.SetupStatus, was.SetupStatus) && equality.Semantic.DeepEqual(is.RunStatus, was.RunStatus) &&
+		equality.Semantic.DeepEqual(is.Drain, was.Drain) {
 		return nil
 	}
 	return s.SaveStatus(ctx)
 }
 
 func leakFix(s *scope) string {
-	return fmt.Sprintf("In the gateway's sandbox namespace, run: kubectl delete sandboxes.agents.x-k8s.io %s--%s", s.Gateway.Spec.Workspace, ownership.SandboxName(s.Resource))
+	return fmt.Sprintf("In the gateway's sandbox namespace, run: kubectl delete sandboxes.agents.x-k8s.io %s", objectName(s))
 }

@@ -29,7 +29,11 @@ func (r *Reconciler) Converge(ctx context.Context, s *scope, seen observation) (
 	}
 	next := plan(s.Resource, seen, s.Now)
 
-	report := runDrain(ctx, s, seen, drain.Requests(next.cause, s.Resource, s.Gateway, s.Rollout))
+	causes := drain.Causes{Own: next.cause, Rollout: s.Rollout}
+	if seen.eviction != nil {
+		causes.EvictedAt = seen.eviction.Time.Time
+	}
+	report := runDrain(ctx, s, seen, causes.Requests(s.Resource, s.Gateway))
 	report.RequeueBy(next.requeueAt)
 	if record := s.Resource.Status.Drain; next.cause != "" && !record.Complete {
 		reason, message := drain.Describe(record, seen.count)
@@ -37,6 +41,10 @@ func (r *Reconciler) Converge(ctx context.Context, s *scope, seen observation) (
 	}
 
 	seen, err = r.act(ctx, s, seen, next)
+	// A claim that is held does not go with its sandbox.
+	if err == nil && s.Deleting() && !seen.Exists() && seen.claim.Hold != nil {
+		err = r.disk(s).Discard(ctx, "The Sandbox is being deleted")
+	}
 	return seen, report, cmp.Or(err, next.blocked)
 }
 
@@ -60,7 +68,7 @@ func (*Reconciler) Describe(sandbox *v1alpha1.Sandbox) child.Description {
 	unseen := status.Phase == v1alpha1.PhasePending || status.Phase == v1alpha1.PhaseMissing || status.Phase == v1alpha1.PhaseUnknown
 	return child.Description{
 		Kind: "Sandbox", ShortName: "osbx", RemoteName: ownership.SandboxName(sandbox), RecordedID: status.ID, AdoptID: adoptID(sandbox),
-		DeletionPolicy: sandbox.Spec.DeletionPolicy, Created: status.ID != "" && !unseen && !drainedForRecreation(status),
+		DeletionPolicy: sandbox.Spec.DeletionPolicy, Created: status.ID != "" && !unseen && drainedForReplacement(status) == "",
 	}
 }
 

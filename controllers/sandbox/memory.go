@@ -22,6 +22,12 @@ type memory struct {
 	drift    *connection.DriftPoller
 	drainer  drain.Drainer
 	stop     loop.AsyncCall[error]
+	// endedAt is when this process first saw that it had ended.
+	endedAt time.Time
+	// stoppedEnded is set once a stop has succeeded, since that may leave the phase of an ended sandbox as it was.
+	stoppedEnded bool
+	// nudgedAt is when Agent Sandbox was last asked to try again.
+	nudgedAt time.Time
 	// attachRefused is providers.State.Refused.
 	attachRefused bool
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/placement"
 	"github.com/openshell-operator/openshell-operator/internal/session"
 	"github.com/openshell-operator/openshell-operator/internal/trail"
 )
@@ -37,6 +38,21 @@ type observation struct {
 	// stopping is set while our call to stop it is under way, and stopErr once that has failed.
 	stopping bool
 	stopErr  error
+	// stoppedEnded is set for a sandbox that has ended, and been stopped since.
+	stoppedEnded bool
+	// causeAwaitedUntil is set while its pod has yet to say why it ended, and shellsLastUntil while a deleted pod may have shells.
+	causeAwaitedUntil, shellsLastUntil time.Time
+
+	// The rest is known only on a managed gateway.
+	managed  bool
+	hasPod   bool
+	pod      placement.Trouble
+	eviction *placement.Eviction
+	claim    placement.Claim
+	// mayHaveDisk is unset if the cache shows that the claim is gone.
+	mayHaveDisk bool
+	// imagesChanged is set if the Gateway has other images than when the sandbox was created.
+	imagesChanged bool
 
 	setup setup
 }
@@ -51,19 +67,30 @@ func (o observation) running() bool { return o.is(openshell.PhaseReady) }
 
 // Observe implements child.Kind.
 func (r *Reconciler) Observe(ctx context.Context, s *scope) (observation, error) {
-	seen := observation{answered: true, version: s.Client.Version()}
+	seen := observation{answered: true, version: s.Client.Version(), managed: s.Gateway.Spec.Managed != nil}
 	if s.Rollout != nil {
 		seen.gatewayRestarting = loop.Waiting(v1alpha1.ReasonRollingOut,
 			"Gateway %q is about to restart, which would end a sandbox that is starting; this one starts afterwards", s.Gateway.Name)
 	}
 	// This comes before the read, so that the read shows what the call did.
-	seen.stopErr, _ = s.Memory.stop.Collect()
-	seen.stopping = s.Memory.stop.Pending()
+	stopErr, stopped := s.Memory.stop.Collect()
+	seen.stopErr, seen.stopping = stopErr, s.Memory.stop.Pending()
+	s.Memory.stoppedEnded = s.Memory.stoppedEnded || stopped && stopErr == nil && !s.Memory.endedAt.IsZero()
+	if record := s.Resource.Status.Drain; seen.managed && record != nil && record.Reason == v1alpha1.DisruptionEvict && !r.namespace(s).Cached() {
+		return observation{}, loop.Polling(time.Second, v1alpha1.ReasonGatewayUnreachable, "the pods of namespace %s cannot be read yet", r.namespace(s).Name())
+	}
 
 	found, err := s.Client.GetSandbox(ctx, ownership.SandboxName(s.Resource))
 	if errors.Is(err, openshell.ErrNotFound) {
 		s.Memory.unwatch()
 		recallLastSandbox(s.Resource)
+		trackStartTimeout(ctx, s, seen)
+		// Whether the next sandbox gets the old files must not depend on a cache.
+		if seen.managed {
+			if seen.claim, err = r.disk(s).Live(ctx); err != nil {
+				return observation{}, err
+			}
+		}
 		return seen, nil
 	}
 	if err == nil {
@@ -79,25 +106,25 @@ func (r *Reconciler) Observe(ctx context.Context, s *scope) (observation, error)
 	if err := annotateLastSandbox(ctx, s, found.ID); err != nil {
 		return observation{}, err
 	}
-	return follow(ctx, s, seen, found), nil
+	return r.follow(ctx, s, seen, found), nil
 }
 
 // follow records that a real sandbox is this resource's, watches it, and adds it to the observation.
-func follow(ctx context.Context, s *scope, seen observation, actual *openshell.Sandbox) observation {
+func (r *Reconciler) follow(ctx context.Context, s *scope, seen observation, actual *openshell.Sandbox) observation {
 	status, m := &s.Resource.Status, s.Memory
+	seen.actual = actual
+	if seen.managed {
+		seen = r.observePods(ctx, s, seen)
+	}
 	if m.ref != actual.Ref {
 		if status.ID != "" && status.ID != actual.ID && actual.Annotations[ownership.ReplacesAnnotation] == status.ID {
-			_, message := describeRecreation(actual)
-			s.Trail.Warning(ctx, v1alpha1.EventRecreated, message)
+			announceReplacement(ctx, s, seen)
 		}
 		m.unwatch()
 		*m = memory{ref: actual.Ref, firstSeen: s.Now}
 	}
 	if status.ID != actual.ID {
-		if status.ID != "" {
-			status.Drain = nil
-		}
-		status.ID, status.Tally, status.SetupStatus = actual.ID, nil, v1alpha1.SetupStatus{}
+		recordNewSandbox(s, actual)
 	}
 
 	if !m.follower.Follows(s.Sessions, actual.Ref) {
@@ -107,14 +134,55 @@ func follow(ctx context.Context, s *scope, seen observation, actual *openshell.S
 		}
 		m.follower, m.drift = s.Sessions.Follow(actual.Ref, checkpoint, s.Wake), s.Drift
 	}
-	seen.actual, seen.firstSeen, seen.sessions = actual, m.firstSeen, m.follower.Read()
+	seen.firstSeen, seen.sessions = m.firstSeen, m.follower.Read()
 
 	// The count stays as it was while a watch is being opened, so that a restart of the operator writes nothing.
 	seen.count = seen.sessions.Count
 	if was := &s.Stored.Status; !seen.sessions.PendingUntil.IsZero() && was.ID == actual.ID && was.Sessions != nil && was.Connections != nil {
 		seen.count = session.Count{Known: true, Sessions: *was.Sessions, Connections: *was.Connections}
 	}
+	seen = r.trackRun(ctx, s, seen)
+	seen.stoppedEnded = m.stoppedEnded
 	return seen
+}
+
+// observePods reads only the cache.
+func (r *Reconciler) observePods(ctx context.Context, s *scope, seen observation) observation {
+	pods := r.namespace(s).Pods(ctx, seen.actual.ID)
+	seen.hasPod, seen.pod, seen.claim = len(pods) > 0, pods.Trouble(), r.disk(s).Cached(ctx)
+	seen.mayHaveDisk = seen.claim.UID != "" || !r.namespace(s).Cached()
+	// A gateway's restart takes a sandbox out of Ready for a while, and must not call its drain off.
+	if placement.DrainsEvictions(s.Gateway) && (seen.running() || seen.is(openshell.PhaseProvisioning) && s.Resource.Status.Drain != nil) {
+		seen.eviction = pods.Eviction()
+	}
+	made := seen.actual.Annotations[imagesAnnotation]
+	seen.imagesChanged = made != "" && seen.actual.NeverRan() && made != imagesDigest(s.Gateway)
+	return seen
+}
+
+func announceReplacement(ctx context.Context, s *scope, seen observation) {
+	if conditionType, _, message := describeReplacement(seen.actual, seen.claim); conditionType == v1alpha1.ConditionRebuilt {
+		s.Trail.Event(ctx, v1alpha1.EventRebuilt, message)
+	} else {
+		s.Trail.Warning(ctx, v1alpha1.EventRecreated, message)
+	}
+}
+
+// recordNewSandbox drops from status all that was about an earlier sandbox.
+func recordNewSandbox(s *scope, actual *openshell.Sandbox) {
+	status := &s.Resource.Status
+	if status.ID != "" {
+		status.Drain = nil
+	}
+	status.ID, status.Tally, status.SetupStatus, status.FirstStartTime = actual.ID, nil, v1alpha1.SetupStatus{}, nil
+	handleRestart(s.Resource)
+	if digest := actual.Annotations[policyAnnotation]; digest != "" && s.Resource.Spec.Policy != nil {
+		status.Policy = &v1alpha1.PolicyStatus{Digest: trail.Printable(digest)}
+	}
+	// One that is met only later, as after a restore, may have run meanwhile.
+	if !adopted(s.Resource, actual) && s.Now.Before(actual.Created.Add(firstStartTimeout)) {
+		status.FirstStartTime = new(metav1.NewTime(s.Now).Rfc3339Copy())
+	}
 }
 
 // annotateLastSandbox keeps the id where a backup has it. It costs a write, so only missingPolicy Report gets it.

@@ -10,12 +10,11 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/placement"
 )
 
 // settleTime is how long a sandbox is left to start before it is deleted. Sooner, 0.0.x can leak its pod.
 const settleTime = 15 * time.Second
-
-var featureStopEnded = openshell.Feature{Field: "stopping a sandbox that has ended", Since: "0.1.0"}
 
 type action int
 
@@ -25,8 +24,8 @@ const (
 	actStart
 	actStop
 	actDelete
-	// actRecreate deletes, and creates if the old sandbox has then gone.
-	actRecreate
+	// actReplace deletes, and creates if the old sandbox has then gone.
+	actReplace
 )
 
 // step is the one thing that a pass does to the real sandbox.
@@ -34,8 +33,8 @@ type step struct {
 	action action
 	// cause asks for a drain, which the action waits for.
 	cause v1alpha1.Disruption
-	// recreation is the reason for which a new sandbox replaces an earlier one.
-	recreation string
+	// replacement is set if a new sandbox takes an earlier one's place.
+	replacement replacement
 	// blocked says why the action, or the lack of one, is not all that the spec asks for.
 	blocked   error
 	requeueAt time.Time
@@ -51,17 +50,17 @@ func plan(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) (next step
 		return planDeletion(sandbox, seen, now)
 	case sandbox.Spec.Suspend:
 	case !seen.Exists():
-		next = planCreation(sandbox, seen, stop != "")
+		next = planCreation(sandbox, seen, stop != "", now)
 	case stop != "":
 		next = planStop(sandbox, seen, stop)
 	default:
 		next = planRunning(sandbox, seen, now)
 	}
 	// Until the replacement exists, only the drain's record shows that the old sandbox went on purpose.
-	if drainedForRecreation(&sandbox.Status) && (!seen.Exists() || seen.is(openshell.PhaseDeleting)) {
-		next.cause = v1alpha1.DisruptionRecreate
+	if cause := drainedForReplacement(&sandbox.Status); cause != "" && (!seen.Exists() || seen.is(openshell.PhaseDeleting)) {
+		next.cause = cause
 	}
-	if expiry := sandbox.Spec.ExpireTime; expiry != nil && stop == "" {
+	if expiry := sandbox.Spec.ExpireTime; expiry != nil && stop == "" && (next.requeueAt.IsZero() || expiry.Time.Before(next.requeueAt)) {
 		next.requeueAt = expiry.Time
 	}
 	return next
@@ -92,65 +91,123 @@ func whenDeletable(next step, seen observation, now time.Time) step {
 	return next
 }
 
-func planCreation(sandbox *v1alpha1.Sandbox, seen observation, stopped bool) step {
-	status, name := &sandbox.Status, ownership.SandboxName(sandbox)
-	next := step{action: actCreate}
+func planCreation(sandbox *v1alpha1.Sandbox, seen observation, stopped bool, now time.Time) step {
+	status, next := &sandbox.Status, step{action: actCreate}
+	next.replacement, next.blocked = successorOf(sandbox, seen, now)
 	switch {
-	case status.ID == "" && sandbox.Spec.Adopt != nil:
-		return step{blocked: loop.Stalled(v1alpha1.ReasonNothingToAdopt,
-			"the gateway has no sandbox %q to adopt; check remoteName and the Gateway's workspace, or remove spec.adopt to create one", name)}
-	case status.ID == "":
-	case recreationRequested(sandbox):
-		next.recreation = v1alpha1.ReasonRequested
-	case drainedForRecreation(status):
-		next.recreation = v1alpha1.ReasonSpecChanged
-	case sandbox.Spec.MissingPolicy == v1alpha1.MissingReport:
-		return step{blocked: loop.Stalled(v1alpha1.ReasonSandboxMissing,
-			"the gateway no longer has sandbox %q, and missingPolicy is Report. For a new, empty one: %s", name, recreateCommand(sandbox))}
-	default:
-		next.recreation = v1alpha1.ReasonSandboxMissing
-	}
-
-	switch {
+	case next.blocked != nil:
+		return step{blocked: next.blocked}
 	case stopped:
 		return step{}
 	case seen.setup.cannotCreate != nil:
 		return step{blocked: seen.setup.cannotCreate}
 	// Status has to stop showing the old sandbox first. That tells a new leader that a create may be in flight.
-	case status.ID != "" && status.Phase != v1alpha1.PhaseMissing && !drainedForRecreation(status):
-		return step{blocked: loop.Polling(time.Millisecond, v1alpha1.ReasonSandboxMissing, "the gateway no longer has sandbox %q, so a new, empty one is made", name)}
+	case status.ID != "" && status.Phase != v1alpha1.PhaseMissing && drainedForReplacement(status) == "":
+		return step{blocked: loop.Polling(time.Millisecond, v1alpha1.ReasonSandboxMissing, "sandbox %q is gone, and is replaced by %s", ownership.SandboxName(sandbox), next.replacement)}
 	default:
 		return next
 	}
 }
 
-func planRunning(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) step {
-	if reason := recreationReason(sandbox, seen); reason != "" {
-		if seen.setup.cannotCreate == nil {
-			return whenDeletable(step{action: actRecreate, cause: v1alpha1.DisruptionRecreate, recreation: reason}, seen, now)
-		}
-		// The old sandbox serves for as long as there can be no new one.
-		next := planStart(seen)
+// successorOf says how the next sandbox relates to one that is gone, or why there is no next one.
+func successorOf(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) (replacement, error) {
+	status, name := &sandbox.Status, ownership.SandboxName(sandbox)
+	drained, last := drainedForReplacement(status), openTermination(status)
+	keep := seen.claim.Kept() && requested(sandbox, v1alpha1.RebuildAnnotation)
+	switch {
+	case requested(sandbox, v1alpha1.RecreateAnnotation) && !keep:
+		return recreate(v1alpha1.ReasonRequested), nil
+	case drained == v1alpha1.DisruptionRecreate && last != nil && last.ID == status.ID && !personActed(sandbox):
+		return recreate(v1alpha1.ReasonHealed), nil
+	case drained == v1alpha1.DisruptionRecreate:
+		return recreate(v1alpha1.ReasonSpecChanged), nil
+	case last != nil && last.Reason == v1alpha1.ReasonStartTimedOut:
+		return successorOfTimeout(sandbox, seen, now)
+	case seen.claim.Kept():
+		return rebuild(seen.claim.Hold.Reason), nil
+	case drained == v1alpha1.DisruptionRebuild:
+		return replacement{}, errDiskMissing(sandbox)
+	case status.ID == "" && sandbox.Spec.Adopt != nil:
+		return replacement{}, loop.Stalled(v1alpha1.ReasonNothingToAdopt,
+			"the gateway has no sandbox %q to adopt; check remoteName and the Gateway's workspace, or remove spec.adopt to create one", name)
+	case status.ID == "":
+		return replacement{}, nil
+	case sandbox.Spec.MissingPolicy == v1alpha1.MissingReport:
+		return replacement{}, loop.Stalled(v1alpha1.ReasonSandboxMissing,
+			"the gateway no longer has sandbox %q, and missingPolicy is Report. For a new, empty one: %s", name, recreateCommand(sandbox))
+	default:
+		return recreate(v1alpha1.ReasonSandboxMissing), nil
+	}
+}
+
+// successorOfTimeout tries a first start a few times, and then waits for an edit.
+func successorOfTimeout(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) (replacement, error) {
+	last := sandbox.Status.LastTermination
+	reports := sandbox.Spec.MissingPolicy == v1alpha1.MissingReport && !seen.claim.Kept()
+	switch due := restartTime(sandbox); {
+	case (last.Streak >= stallStreak || reports) && !personActed(sandbox):
+		return replacement{}, loop.Stalled(last.Reason, "%s. Correct the spec, or try again with: %s", last.Message, restartCommand(sandbox, last))
+	case now.Before(due):
+		return replacement{}, loop.Polling(due.Sub(now), last.Reason, "%s. It is tried again at %s", last.Message, due.UTC().Format(time.RFC3339))
+	case seen.claim.Kept():
+		return rebuild(last.Reason), nil
+	default:
+		return recreate(last.Reason), nil
+	}
+}
+
+func planRunning(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) (next step) {
+	replacement := replacementOf(sandbox, seen, now)
+	switch {
+	case replacement.wanted() && seen.setup.cannotCreate == nil:
+		return whenDeletable(step{action: actReplace, cause: replacement.cause, replacement: replacement}, seen, now)
+	// A move or a restart asks only for the stop. Once stopped, the sandbox is started like any other.
+	case seen.eviction != nil && placement.CanMove(sandbox, seen.version):
+		next = planStop(sandbox, seen, v1alpha1.DisruptionEvict)
+	case seen.actual.Ended():
+		next = planHealing(sandbox, seen, now)
+	case restartRequested(sandbox) && seen.gatewayRestarting == nil && !seen.is(openshell.PhaseStopped):
+		next = planStop(sandbox, seen, v1alpha1.DisruptionRestartRequest)
+	case restartWanted(sandbox) && seen.gatewayRestarting == nil && !replacement.wanted():
+		next = planStop(sandbox, seen, v1alpha1.DisruptionRestart)
+	default:
+		next = planStart(seen)
+	}
+	// The old sandbox serves for as long as there can be no new one.
+	if replacement.wanted() {
 		next.blocked = cmp.Or(next.blocked, seen.setup.cannotCreate)
-		return next
 	}
-	// A restart asks only for the stop. Once stopped, the sandbox lacks nothing, and is started like any other.
-	if restartWanted(sandbox) && seen.gatewayRestarting == nil {
-		return planStop(sandbox, seen, v1alpha1.DisruptionRestart)
+	return next
+}
+
+// planHealing runs a sandbox again under its id. A rebuild is a replacement like any other.
+func planHealing(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) step {
+	switch cure := cureOf(sandbox, seen); {
+	case cure == cureNone:
+		return step{}
+	case now.Before(restartTime(sandbox)):
+		return step{requeueAt: restartTime(sandbox)}
+	case cure == cureRebuild:
+		return step{}
+	case seen.gatewayRestarting != nil:
+		return step{blocked: seen.gatewayRestarting}
+	case cure == cureStart || seen.stoppedEnded:
+		return step{action: actStart}
+	default:
+		return planStop(sandbox, seen, v1alpha1.DisruptionRestartRequest)
 	}
-	return planStart(seen)
 }
 
 func planStop(sandbox *v1alpha1.Sandbox, seen observation, cause v1alpha1.Disruption) step {
 	if err := seen.version.Require(openshell.FeatureStop); err != nil {
 		return step{blocked: err}
 	}
-	ended := seen.is(openshell.PhaseError) || seen.is(openshell.PhaseCompleted)
+	stoppable := seen.is(openshell.PhaseCompleted) || seen.is(openshell.PhaseError) && seen.version.Has(openshell.FeatureStopFailed)
 	switch {
 	// A gateway's restart takes a sandbox out of Ready for a while, and must not renew its grace period.
 	case seen.is(openshell.PhaseProvisioning) && sandbox.Status.Drain != nil && sandbox.Status.Drain.Reason == cause:
 		return step{cause: cause}
-	case !seen.running() && (!ended || !seen.version.Has(featureStopEnded)):
+	case !seen.running() && (!stoppable || seen.stoppedEnded):
 		return step{}
 	case seen.stopErr != nil:
 		return step{cause: cause, blocked: seen.stopErr}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
@@ -22,12 +23,12 @@ import (
 const firstStatusTimeout = 5 * time.Second
 
 // Summarize implements child.Kind. It is the only place where a Sandbox's phase and Ready are decided.
-func (*Reconciler) Summarize(_ context.Context, s *scope, seen observation, report loop.Report) loop.Report {
+func (*Reconciler) Summarize(ctx context.Context, s *scope, seen observation, report loop.Report) loop.Report {
 	sandbox, status := s.Resource, &s.Resource.Status
-	status.RemoteName, status.Sessions, status.Connections = ownership.SandboxName(sandbox), nil, nil
+	status.RemoteName, status.Sessions, status.Connections, status.ExitCode = ownership.SandboxName(sandbox), nil, nil, nil
 	switch {
 	case seen.Exists():
-		summarizeActual(s, seen, &report)
+		summarizeActual(ctx, s, seen, &report)
 	case seen.answered:
 		summarizeAbsent(sandbox, s.Now, &report)
 	default:
@@ -61,13 +62,25 @@ func (*Reconciler) FirstStart(_, after *v1alpha1.Sandbox, m *memory) bool {
 	return first || after.Status.ID == ""
 }
 
-func summarizeActual(s *scope, seen observation, report *loop.Report) {
+func summarizeActual(ctx context.Context, s *scope, seen observation, report *loop.Report) {
 	sandbox, status, was := s.Resource, &s.Resource.Status, &s.Stored.Status
-	status.Phase = v1alpha1.SandboxPhase(seen.actual.Phase)
+	status.Phase, status.Restarts = v1alpha1.SandboxPhase(seen.actual.Phase), int32(seen.actual.Restarts)
+	if last := status.LastTermination; last != nil {
+		status.Restarts += last.Restarts
+	}
+	if last := termination(sandbox, seen); last != nil {
+		// 0.0.x has no phase for an exit with 0.
+		if status.ExitCode = last.ExitCode; last.Reason == v1alpha1.ReasonCompleted {
+			status.Phase = v1alpha1.PhaseCompleted
+		}
+	}
 	if seen.count.Known {
 		status.Sessions, status.Connections = new(seen.count.Sessions), new(seen.count.Connections)
 	}
 	report.RequeueBy(seen.sessions.PendingUntil)
+	report.RequeueBy(seen.shellsLastUntil)
+	report.RequeueBy(seen.causeAwaitedUntil)
+	report.DeferWriteUntil = seen.causeAwaitedUntil
 	starting := seen.is(openshell.PhaseProvisioning)
 	first := len(was.Conditions) == 0 && (starting || !seen.sessions.PendingUntil.IsZero())
 	// After our own restart, the watch has yet to replay the warning that status shows.
@@ -79,7 +92,7 @@ func summarizeActual(s *scope, seen observation, report *loop.Report) {
 	if reason, message := readyReason(sandbox, seen, s.Now); reason != "" {
 		report.MarkTrue(v1alpha1.ConditionReady, reason, message)
 	} else {
-		cause := notReadyReason(sandbox, seen)
+		cause := notReadyReason(s, seen)
 		blocker, _ := loop.BlockerOf(cause)
 		report.Set(v1alpha1.ConditionReady, metav1.ConditionFalse, blocker.Reason, blocker.Message)
 		// Nobody has to mend a sandbox that is going.
@@ -87,7 +100,7 @@ func summarizeActual(s *scope, seen observation, report *loop.Report) {
 			_ = report.Block(cause)
 		}
 	}
-	reportUpdates(sandbox, seen, report)
+	reportUpdates(ctx, s, seen, report)
 	reportRestart(sandbox, report)
 }
 
@@ -118,24 +131,28 @@ func summarizeUnanswered(s *scope, report *loop.Report) {
 	}
 }
 
-// reportUpdates says what waits for a recreation, and whether there has been one.
-func reportUpdates(sandbox *v1alpha1.Sandbox, seen observation, report *loop.Report) {
-	if fields := waitingFields(sandbox, seen); len(fields) > 0 {
-		next := "To replace it with a new, empty one: " + recreateCommand(sandbox)
-		if recreationReason(sandbox, seen) != "" {
-			next = "It will be replaced by a new, empty one"
+// reportUpdates says what waits for a new sandbox, and whether there has been one.
+func reportUpdates(ctx context.Context, s *scope, seen observation, report *loop.Report) {
+	if fields := waitingFields(s.Resource, seen); len(fields) > 0 {
+		advice := adviceOnEdit(s, seen)
+		if next := replacementOf(s.Resource, seen, s.Now); next.wanted() && (seen.managed || !next.keepsDisk()) {
+			advice = "It will be replaced by " + next.String()
 		}
 		report.MarkTrue(v1alpha1.ConditionUpdateWaiting, v1alpha1.ReasonNeedsRecreation,
-			fmt.Sprintf("%s cannot change on a live sandbox. %s", strings.Join(fields, ", "), next))
+			fmt.Sprintf("%s cannot change on a live sandbox. %s", strings.Join(fields, ", "), advice))
 	}
-	if reason, message := describeRecreation(seen.actual); reason != "" {
-		report.MarkTrue(v1alpha1.ConditionRecreated, reason, message)
+	conditionType, reason, message := describeReplacement(seen.actual, seen.claim)
+	if conditionType != "" {
+		report.MarkTrue(conditionType, reason, message)
+	}
+	if reason == v1alpha1.ReasonDiskMissing && s.Stored.Status.ID == seen.actual.ID && meta.IsStatusConditionTrue(s.Stored.Status.Conditions, v1alpha1.ConditionRebuilt) {
+		s.Trail.Warning(ctx, v1alpha1.EventRecreated, message)
 	}
 }
 
 // reportRestart says what running processes lack.
 func reportRestart(sandbox *v1alpha1.Sandbox, report *loop.Report) {
-	const byHand = "set spec.state to Stopped, and back to Running"
+	byHand := "set spec.state to Stopped, and back to Running, or run: kubectl openshell -n " + sandbox.Namespace + " restart " + sandbox.Name
 	if outdated := providers.Attachments(sandbox.Status.Providers).Outdated(); len(outdated) > 0 {
 		next := "To give them the keys, " + byHand
 		if restartWanted(sandbox) {

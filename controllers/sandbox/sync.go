@@ -14,7 +14,11 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/trail"
 )
+
+// nudgeInterval is the shortest pause between two attempts at a pod that a quota refuses.
+const nudgeInterval = 20 * time.Second
 
 // setup is what a pass has found out about the policy, the providers and the services.
 type setup struct {
@@ -22,32 +26,58 @@ type setup struct {
 	report loop.Report
 	// blockedPolicy names the changes to the policy that only a new sandbox can have.
 	blockedPolicy []string
+	// policyDrifted is set if the policy was changed by hand, and may stay so.
+	policyDrifted bool
 
 	// If a new sandbox may be needed, request is the whole create call, unless cannotCreate says why there is none.
 	request      openshell.NewSandbox
+	policyDigest string
 	cannotCreate error
 }
 
-// sync gives a live sandbox its policy, providers and services, and works out whether a new one could have them.
+// sync gives a live sandbox its policy, providers, services and disk, and works out whether a new one could have them.
 // It fails only if status cannot be saved.
 func (r *Reconciler) sync(ctx context.Context, s *scope, seen observation) (found setup, err error) {
 	if s.Deleting() || seen.conflict != nil || seen.is(openshell.PhaseDeleting) {
 		return found, nil
 	}
+	var next replacement
+	unsupported := checkManagedOnly(s, seen)
 	if seen.Exists() {
-		if seen.setup, err = r.syncLive(ctx, s, seen); err != nil || recreationReason(s.Resource, seen) == "" {
+		if seen.setup, err = r.syncLive(ctx, s, seen); err != nil {
 			return seen.setup, err
 		}
-		found = seen.setup
+		found, next = seen.setup, replacementOf(s.Resource, seen, s.Now)
+		report, diskErr := r.syncDisk(ctx, s, seen, next)
+		if found.report.Merge(report); loop.Raced(diskErr) {
+			return found, diskErr
+		}
+		_ = found.report.Block(connection.Explain(cmp.Or(unsupported, diskErr, r.retryRefusedPod(ctx, s, seen)))) // shown in status, and tried again with the report
+		if !next.wanted() {
+			return found, nil
+		}
 	}
 	if s.Resource.Spec.Suspend {
 		return found, nil
 	}
-	request, warnings, err := r.createRequest(ctx, s)
+	request, file, warnings, err := r.createRequest(ctx, s, seen)
+	if err == nil && unsupported == nil && next.keepsDisk() {
+		err = r.checkRebuild(ctx, s, seen)
+	}
 	found.report.Merge(warnings)
-	// Whatever the live sandbox was refused, its replacement would be refused after the disk had gone.
-	found.request, found.cannotCreate = request, cmp.Or(s.MayCreate(), err, found.cannotCreate, seen.gatewayRestarting)
+	found.request, found.policyDigest = request, file.Digest()
+	// Whatever the live sandbox was refused, its replacement would be refused after the old one had gone.
+	found.cannotCreate = cmp.Or(s.MayCreate(), unsupported, err, found.cannotCreate, seen.gatewayRestarting)
 	return found, nil
+}
+
+// retryRefusedPod has a sandbox start soon after there is room for it in the quota.
+func (r *Reconciler) retryRefusedPod(ctx context.Context, s *scope, seen observation) error {
+	if !seen.managed || !overQuota(seen) || s.Resource.Spec.Suspend || s.Now.Before(s.Memory.nudgedAt.Add(nudgeInterval)) {
+		return nil
+	}
+	s.Memory.nudgedAt = s.Now
+	return s.Trail.Do(ctx, trail.Act{Action: "retry the pod", Why: "The quota has refused it"}, func() error { return r.namespace(s).Nudge(ctx, objectName(s), s.Now) })
 }
 
 // syncLive costs no call for a Sandbox that has no policy, provider or service.
@@ -59,7 +89,7 @@ func (r *Reconciler) syncLive(ctx context.Context, s *scope, seen observation) (
 		return saveRecords(ctx, s)
 	}
 	// An adopted sandbox is held only to what is declared, since the keys of its providers could never be put in a manifest.
-	mayAdd, exact := !sandbox.Spec.Suspend && s.MayCreate() == nil, adoptID(sandbox) != seen.actual.ID
+	mayAdd, exact := !sandbox.Spec.Suspend && s.MayCreate() == nil, !adopted(sandbox, seen.actual)
 	providerSyncer := providers.Syncer{
 		Resolver: providers.Resolver{Cache: r.Client, Client: s.Client, Sandbox: sandbox},
 		Trail:    s.Trail, Actual: seen.actual, Now: s.Now, MayAdd: mayAdd, Exact: exact,
@@ -98,9 +128,9 @@ func (r *Reconciler) syncLive(ctx context.Context, s *scope, seen observation) (
 	s.Memory.attachRefused = attached.Refused
 	s.Drift.Register(seen.actual.Ref, last, s.Wake)
 
-	found := setup{report: applied.Report, blockedPolicy: applied.Blocked, cannotCreate: cmp.Or(providersErr, applied.Unusable)}
-	// A person who asks for a recreation may be doing so because the sandbox no longer answers.
-	if !recreationRequested(sandbox) {
+	found := setup{report: applied.Report, blockedPolicy: applied.Blocked, policyDrifted: applied.Drifted, cannotCreate: cmp.Or(providersErr, applied.Unusable)}
+	// A person who asks for a replacement may be doing so because the sandbox no longer answers.
+	if !requested(sandbox, v1alpha1.RecreateAnnotation) && !requested(sandbox, v1alpha1.RebuildAnnotation) {
 		found.cannotCreate = cmp.Or(found.cannotCreate, applied.Loading)
 	}
 	for _, err := range []error{policyErr, providersErr, keysErr, servicesErr} {
@@ -113,19 +143,22 @@ func (r *Reconciler) syncLive(ctx context.Context, s *scope, seen observation) (
 }
 
 // createRequest includes the policy and the providers, so that the sandbox never runs without them.
-func (r *Reconciler) createRequest(ctx context.Context, s *scope) (request openshell.NewSandbox, warnings loop.Report, err error) {
+func (r *Reconciler) createRequest(ctx context.Context, s *scope, seen observation) (request openshell.NewSandbox, file policy.File, warnings loop.Report, err error) {
 	sandbox, claim, version := s.Resource, s.Claim(), s.Client.Version()
-	request = openshell.NewSandbox{Name: ownership.SandboxName(sandbox), Labels: claim.Labels(), Annotations: claim.Annotations(), Spec: withDefaults(sandbox, version)}
+	request = openshell.NewSandbox{Name: ownership.SandboxName(sandbox), Labels: claim.Labels(), Annotations: claim.Annotations(), Spec: withDefaults(sandbox, seen)}
 	request.Annotations[workloadAnnotation] = digests(declared(sandbox.Spec.Workload)).Encode()
-	if err := request.Spec.SupportedBy(version); err != nil {
-		return request, warnings, err
+	if seen.managed {
+		request.Annotations[imagesAnnotation] = imagesDigest(s.Gateway)
 	}
-	file, warnings, err := policy.Read(ctx, r.Refs, sandbox, version)
+	if err := cmp.Or(request.Spec.SupportedBy(version), checkPod(s, request.Spec)); err != nil {
+		return request, file, warnings, err
+	}
+	file, warnings, err = policy.Read(ctx, r.Refs, sandbox, version)
 	if err == nil {
 		request.Spec.Policy = file.ForCreate(version.Dialect())
 		request.Spec.Providers, err = providers.Resolver{Cache: r.Client, Client: s.Client, Sandbox: sandbox}.RemoteNames(ctx)
 	}
-	return request, warnings, err
+	return request, file, warnings, err
 }
 
 // forgetEndedRun forgets what the running processes lacked once they have ended, whoever ended them.

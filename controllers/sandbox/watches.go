@@ -6,11 +6,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/controllers/sandbox/policy"
 	"github.com/openshell-operator/openshell-operator/internal/child"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/placement"
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 )
 
@@ -24,13 +27,26 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByConfigMap, policy.ConfigMapNames),
 		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByProvider, refs.ProvidersOf),
 		indexer.IndexField(ctx, &v1alpha1.Sandbox{}, byAdoptID, adoptIDs),
+		indexer.IndexField(ctx, &v1alpha1.Sandbox{}, placement.BySandboxID, func(o client.Object) []string { return []string{o.(*v1alpha1.Sandbox).Status.ID} }),
+		indexer.IndexField(ctx, &v1alpha1.Sandbox{}, placement.ByGatewayName, func(o client.Object) []string { return []string{o.(*v1alpha1.Sandbox).GatewayName()} }),
 	); err != nil {
 		return err
 	}
+	pods := loop.NewWaker(r.Clock)
+	r.Runtimes.OnChange(func(change placement.Change) {
+		if change.Sandbox != "" {
+			pods.Wake(client.ObjectKey{Namespace: change.Gateway.Namespace, Name: change.Sandbox})
+		} else if change.SandboxID != "" {
+			for _, request := range refs.All(ctx, r.Client, sandboxes, client.MatchingFields{placement.BySandboxID: change.SandboxID}) {
+				pods.Wake(request.NamespacedName)
+			}
+		}
+	})
 	return child.Controller[*v1alpha1.Sandbox, observation, memory]{
 		Dependencies: r.Dependencies, Kind: r, Resource: &v1alpha1.Sandbox{}, List: sandboxes,
 		WorkersPerGateway: workersPerGateway, GatewayNews: refs.GatewayNews(), OnForget: (*memory).unwatch,
 	}.Complete(ctx, mgr, builder.ControllerManagedBy(mgr).
+		WatchesRawSource(pods).
 		Watches(&v1alpha1.Provider{}, refs.Referrers(r.Client, sandboxes, refs.ByProvider), builder.WithPredicates(refs.ProviderNews())).
 		WatchesMetadata(&corev1.ConfigMap{}, refs.Referrers(r.Client, sandboxes, refs.ByConfigMap)))
 }

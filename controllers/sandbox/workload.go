@@ -8,8 +8,10 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/ptr"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/drain"
@@ -20,12 +22,26 @@ import (
 // in what was left out, so its own copy cannot show that a field has been removed since.
 const workloadAnnotation = v1alpha1.Group + "/workload"
 
+// imagesAnnotation holds, on a managed gateway's sandbox, a digest of the Gateway's images when it was created.
+const imagesAnnotation = v1alpha1.Group + "/images"
+
+func imagesDigest(gateway *v1alpha1.Gateway) string {
+	spec := gateway.Spec.Managed
+	return shortDigest(fmt.Sprint(spec.Version, " ", spec.Images.Supervisor, " ", spec.Images.SandboxRuntime, " ", spec.Images.Default))
+}
+
+func shortDigest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:6])
+}
+
 // declared translates a workload as it is written, with no defaults.
 func declared(workload v1alpha1.Workload) openshell.SandboxSpec {
 	spec := openshell.SandboxSpec{
 		Image: workload.Image, Command: workload.Command, TTY: workload.TTY, Env: map[string]string{},
 		RuntimeClassName: workload.RuntimeClassName, RestartPolicy: openshell.RestartPolicy(workload.RestartPolicy),
 		Requests: quantities(workload.Resources.Requests), Limits: quantities(workload.Resources.Limits),
+		Placement: openshell.Placement(workload.Placement),
 	}
 	for _, variable := range workload.Env {
 		spec.Env[variable.Name] = variable.Value
@@ -49,13 +65,15 @@ func quantities(list v1alpha1.ResourceList) map[string]string {
 }
 
 // withDefaults adds what the operator sets by itself. None of it is digested, so no upgrade can cause a recreation.
-func withDefaults(sandbox *v1alpha1.Sandbox, version openshell.Version) openshell.SandboxSpec {
+func withDefaults(sandbox *v1alpha1.Sandbox, seen observation) openshell.SandboxSpec {
 	spec := declared(sandbox.Spec.Workload)
 	if warnsTerminals(sandbox) {
-		spec.Env[drain.HookVariable] = drain.WithHook(spec.Env[drain.HookVariable])
+		spec.Env[drain.HookVariable] = drain.WithHook(spec.Env[drain.HookVariable], len(spec.Command) == 0)
 	}
-	if spec.RestartPolicy == "" && len(spec.Command) == 0 && version.Has(openshell.FeatureRestartPolicy) {
+	if spec.RestartPolicy == "" && len(spec.Command) == 0 && seen.version.Has(openshell.FeatureRestartPolicy) {
 		spec.RestartPolicy = openshell.RestartAlways
+	} else if operatorRestarts(sandbox, seen) {
+		spec.RestartPolicy = ""
 	}
 	return spec
 }
@@ -68,8 +86,8 @@ func warnsTerminals(sandbox *v1alpha1.Sandbox) bool {
 func digests(spec openshell.SandboxSpec) url.Values {
 	fields := url.Values{}
 	add := func(field string, set bool, text string) {
-		if sum := sha256.Sum256([]byte(text)); set {
-			fields.Set(field, hex.EncodeToString(sum[:6]))
+		if set {
+			fields.Set(field, shortDigest(text))
 		}
 	}
 	add("image", spec.Image != "", spec.Image)
@@ -80,6 +98,12 @@ func digests(spec openshell.SandboxSpec) url.Values {
 	add("runtimeClassName", spec.RuntimeClassName != "", spec.RuntimeClassName)
 	add("resources", len(spec.Requests)+len(spec.Limits) > 0 || spec.GPUs > 0,
 		fmt.Sprintf("%v %v %d", amounts(spec.Requests), amounts(spec.Limits), spec.GPUs))
+	add("nodeSelector", len(spec.Placement.NodeSelector) > 0, fmt.Sprintf("%+q", spec.Placement.NodeSelector))
+	var tolerations []string
+	for _, t := range spec.Placement.Tolerations {
+		tolerations = append(tolerations, fmt.Sprintf("%q %q %q %q %d", t.Key, t.Operator, t.Value, t.Effect, ptr.Deref(t.TolerationSeconds, -1)))
+	}
+	add("tolerations", len(tolerations) > 0, strings.Join(tolerations, ","))
 	return fields
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/placement"
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 	"github.com/openshell-operator/openshell-operator/internal/trail"
 )
@@ -20,12 +21,13 @@ import (
 // Dependencies are what every reconciler is given.
 type Dependencies struct {
 	// Client reads from the cache, and Live from the API server.
-	Client  client.Client
-	Live    client.Reader
-	Refs    *refs.Reader
-	Pool    *connection.Pool
-	Cluster *ownership.Cluster
-	Clock   clock.WithDelayedExecution
+	Client   client.Client
+	Live     client.Reader
+	Refs     *refs.Reader
+	Pool     *connection.Pool
+	Runtimes *placement.Runtimes
+	Cluster  *ownership.Cluster
+	Clock    clock.WithDelayedExecution
 }
 
 // Resource is a Sandbox or a Provider.

@@ -26,7 +26,7 @@ func recordAfter(timeout time.Duration, reminded bool) *v1alpha1.DrainStatus {
 
 var _ = DescribeTable("Stepping a deletion, with a timeout of five minutes", func(sessions drain.Sessions, record *v1alpha1.DrainStatus, elapsed time.Duration, notice drain.Notice, outcome string) {
 	sandbox := &v1alpha1.Sandbox{Spec: v1alpha1.SandboxSpec{Drain: v1alpha1.SandboxDrain{Timeout: &metav1.Duration{Duration: 5 * time.Minute}}}}
-	requests, now := drain.Requests(v1alpha1.DisruptionDelete, sandbox, &v1alpha1.Gateway{}, nil), start.Add(elapsed)
+	requests, now := drain.Causes{Own: v1alpha1.DisruptionDelete}.Requests(sandbox, &v1alpha1.Gateway{}), start.Add(elapsed)
 	step := drain.Step(record, requests, sessions, now)
 	if step.Next.Equal(now) {
 		Expect(step.Notice).To(Equal(drain.NoNotice), "the record is saved first")
@@ -60,7 +60,7 @@ var _ = Describe("The notice", func() {
 	})
 
 	It("has a hook that a Pod does not rewrite", func() {
-		Expect(drain.WithHook("")).NotTo(Or(ContainSubstring("$$"), ContainSubstring("$("), ContainSubstring("\n")))
+		Expect(drain.WithHook("", true)).NotTo(Or(ContainSubstring("$$"), ContainSubstring("$("), ContainSubstring("\n")))
 	})
 
 	It("recognises the hook that running sandboxes were created with", func() {

@@ -19,10 +19,11 @@ type run struct {
 	random *rand.Rand
 	now    time.Time
 
-	sandbox v1alpha1.Sandbox
-	gateway v1alpha1.Gateway
-	own     v1alpha1.Disruption
-	rollout *v1alpha1.Rollout
+	sandbox   v1alpha1.Sandbox
+	gateway   v1alpha1.Gateway
+	own       v1alpha1.Disruption
+	rollout   *v1alpha1.Rollout
+	evictedAt time.Time
 
 	// record is the one in status.
 	record *v1alpha1.DrainStatus
@@ -48,14 +49,15 @@ func newRun(seed uint64) *run {
 }
 
 func (r *run) requests() []drain.Request {
-	return drain.Requests(r.own, &r.sandbox, &r.gateway, r.rollout)
+	return drain.Causes{Own: r.own, EvictedAt: r.evictedAt, Rollout: r.rollout}.Requests(&r.sandbox, &r.gateway)
 }
 
 // disturb does one thing that a user or the Gateway can do.
 func (r *run) disturb() {
-	switch r.random.IntN(8) {
+	switch r.random.IntN(9) {
 	case 0:
-		r.own = oneOf(r, "", v1alpha1.DisruptionDelete, v1alpha1.DisruptionStop, v1alpha1.DisruptionExpire, v1alpha1.DisruptionRecreate, v1alpha1.DisruptionRestart)
+		r.own = oneOf(r, "", v1alpha1.DisruptionDelete, v1alpha1.DisruptionStop, v1alpha1.DisruptionExpire, v1alpha1.DisruptionRecreate, v1alpha1.DisruptionRestart,
+			v1alpha1.DisruptionRebuild, v1alpha1.DisruptionRestartRequest)
 	case 1:
 		r.rollout = oneOf(r, nil, &v1alpha1.Rollout{Revision: oneOf(r, "a", "b"), StartTime: metav1.NewTime(r.now)})
 	case 2:
@@ -70,6 +72,8 @@ func (r *run) disturb() {
 		if r.random.IntN(4) == 0 {
 			r.sandbox.Spec.Drain.Timeout, r.ownEdited = oneOf(r, nil, r.duration()), true
 		}
+	case 6:
+		r.evictedAt = oneOf(r, time.Time{}, r.now)
 	default:
 		r.now = r.now.Add(oneOf(r, 300*time.Millisecond, 10*time.Second, 4*time.Minute, 2*time.Hour))
 	}
@@ -99,7 +103,7 @@ func (r *run) pass(sessions drain.Sessions, mayCrash bool) drain.Transition {
 }
 
 func (r *run) checkCut(step drain.Transition, sessions drain.Sessions) {
-	if sessions == drain.Unproven && r.own == "" && r.record != nil && r.record.Complete && step.Record.CheckTime.Equal(r.record.CheckTime) {
+	if sessions == drain.Unproven && r.own == "" && r.evictedAt.IsZero() && r.record != nil && r.record.Complete && step.Record.CheckTime.Equal(r.record.CheckTime) {
 		return // the rollout keeps an earlier answer, and does not take it for a new one
 	}
 	r.cuts++

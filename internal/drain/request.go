@@ -33,6 +33,9 @@ var causes = map[v1alpha1.Disruption]cause{
 	v1alpha1.DisruptionExpire:         {act: "the stop", notice: "This sandbox has expired and is being stopped; /sandbox will stay"},
 	v1alpha1.DisruptionRecreate:       {act: "recreation", notice: "This sandbox is being replaced by a new, empty one"},
 	v1alpha1.DisruptionRestart:        {act: "the restart", notice: "This sandbox is being restarted, so that its programs get new API keys; /sandbox will stay"},
+	v1alpha1.DisruptionRebuild:        {act: "the rebuild", notice: "This sandbox is being rebuilt; /sandbox will stay"},
+	v1alpha1.DisruptionRestartRequest: {act: "the restart", notice: "This sandbox is being restarted; /sandbox will stay"},
+	v1alpha1.DisruptionEvict:          {act: "the move off its node", notice: "This sandbox has to leave its node, and starts again elsewhere; /sandbox will stay"},
 	v1alpha1.DisruptionGatewayDelete:  {act: "deletion", notice: "Gateway %q is being deleted, and this sandbox with it", namesGateway: true},
 	v1alpha1.DisruptionGatewayRollout: {act: "the gateway's restart", notice: "Gateway %q is about to restart; this sandbox and its files will stay", namesGateway: true},
 }
@@ -55,15 +58,27 @@ type Request struct {
 	Rollout *v1alpha1.Rollout
 }
 
-// Requests returns all that stand for a Sandbox: that of its own next act, if it has one, and then the Gateway's.
-func Requests(own v1alpha1.Disruption, sandbox *v1alpha1.Sandbox, gateway *v1alpha1.Gateway, rollout *v1alpha1.Rollout) (requests []Request) {
-	switch {
+// Causes are all the reasons to drain one sandbox. Any of them may be zero.
+type Causes struct {
+	// Own is that of the Sandbox's next act.
+	Own v1alpha1.Disruption
+	// EvictedAt is when the eviction of its pod was first asked for.
+	EvictedAt time.Time
+	Rollout   *v1alpha1.Rollout
+}
+
+// Requests returns a request for each cause, with the Sandbox's own first.
+func (c Causes) Requests(sandbox *v1alpha1.Sandbox, gateway *v1alpha1.Gateway) (requests []Request) {
+	switch own := c.Own; {
 	case own == v1alpha1.DisruptionDelete && gateway.DeletionTimestamp != nil:
 		requests = append(requests, newRequest(v1alpha1.DisruptionGatewayDelete, sandbox, gateway).cappedBy(gateway, gateway.DeletionTimestamp.Time))
-	case own != "":
+	case own != "" && own != v1alpha1.DisruptionEvict:
 		requests = append(requests, newRequest(own, sandbox, gateway))
 	}
-	if rollout != nil {
+	if !c.EvictedAt.IsZero() {
+		requests = append(requests, newRequest(v1alpha1.DisruptionEvict, sandbox, gateway).cappedBy(gateway, c.EvictedAt))
+	}
+	if rollout := c.Rollout; rollout != nil {
 		request := newRequest(v1alpha1.DisruptionGatewayRollout, sandbox, gateway).cappedBy(gateway, rollout.StartTime.Time)
 		request.Rollout = rollout
 		requests = append(requests, request)
@@ -82,7 +97,7 @@ func newRequest(reason v1alpha1.Disruption, sandbox *v1alpha1.Sandbox, gateway *
 	return request
 }
 
-// cappedBy makes the request one for an act of the Gateway's own, which began at since.
+// cappedBy makes the request one for an act that no single Sandbox may hold for long, which began at since.
 func (r Request) cappedBy(gateway *v1alpha1.Gateway, since time.Time) Request {
 	r.Skip = r.Skip || v1alpha1.SkipsDrain(gateway)
 	if limit := gateway.Spec.Drain.MaxTimeout; limit != nil {

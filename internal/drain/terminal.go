@@ -19,21 +19,29 @@ const (
 	hook = `[ -n "${` + FollowerVariable + `-}" ] || { export ` + FollowerVariable + `=$BASHPID; ` +
 		`(tail -n 1 -F --pid=$` + FollowerVariable + ` ` + file + ` <&- 2>&- &); }`
 
+	// The default main process, /bin/bash -l, ignores SIGTERM as any interactive bash does, so its pod would sit out the
+	// whole grace period. No other shell has that name and is a login shell.
+	exitOnTerm = `; case $0 in /bin/bash) ! shopt -q login_shell || trap exit TERM;; esac`
+
 	prefix = "[openshell-operator] "
 )
 
-// WithHook returns the value of HookVariable, given the one that the user set.
-func WithHook(own string) string {
-	if own == "" {
-		return hook
+// WithHook returns the value of HookVariable, given the one that the user set, and whether the main process is the default shell.
+func WithHook(own string, defaultShell bool) string {
+	value := hook
+	if defaultShell {
+		value += exitOnTerm
 	}
-	return hook + "; " + own
+	if own != "" {
+		value += "; " + own
+	}
+	return value
 }
 
 // WithoutHook undoes WithHook, and reports whether there was a hook.
 func WithoutHook(value string) (own string, hooked bool) {
 	if own, hooked = strings.CutPrefix(value, hook); hooked {
-		own = strings.TrimPrefix(own, "; ")
+		own = strings.TrimPrefix(strings.TrimPrefix(own, exitOnTerm), "; ")
 	}
 	return own, hooked
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/metrics"
 	"github.com/openshell-operator/openshell-operator/internal/openshell/dial"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/placement"
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 )
 
@@ -42,6 +43,8 @@ type Options struct {
 	WatchNamespaces []string
 	// ExternalOnly refuses managed Gateways, for an installation without the rights that they take.
 	ExternalOnly bool
+	// WebhookPort serves the eviction webhook, unless it is zero. Manager.WebhookServer, with its own certificate, can take its place.
+	WebhookPort int
 
 	// Clock and Dial are real unless a test sets them.
 	Clock clock.WithDelayedExecution
@@ -66,12 +69,23 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	}
 	pool := connection.NewPool(options.Dial, options.Clock)
 	defer pool.Close()
+	runtimes, err := placement.NewRuntimes(mgr, options.Clock)
+	if err != nil {
+		return err
+	}
+	evictions := &placement.Webhook{Runtimes: runtimes, WatchNamespaces: options.WatchNamespaces}
+	if !options.ExternalOnly && (options.WebhookPort != 0 || options.Manager.WebhookServer != nil) {
+		if err := addWebhook(mgr, evictions, options); err != nil {
+			return fmt.Errorf("setting up the eviction webhook: %w", err)
+		}
+	}
 	// Setting up starts the caches, so it waits for the lease: a standby's could lag behind the leader's last acts, and
 	// undo them. Nor can a manager be stopped while it waits for caches that were set up before its start.
 	err = mgr.Add(manager.RunnableFunc(func(context.Context) error {
-		if err := addControllers(ctx, mgr, pool, options); err != nil && ctx.Err() == nil {
+		if err := addControllers(ctx, mgr, pool, runtimes, options); err != nil && ctx.Err() == nil {
 			return fmt.Errorf("setting up the controllers (if the CRDs are missing, run kubectl apply -k config/crd): %w", err)
 		}
+		evictions.UseCache()
 		return nil
 	}))
 	if err != nil {
@@ -101,13 +115,13 @@ func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("cache", cacheSynced(mgr)))
 }
 
-func addControllers(ctx context.Context, running manager.Manager, pool *connection.Pool, options Options) error {
+func addControllers(ctx context.Context, running manager.Manager, pool *connection.Pool, runtimes *placement.Runtimes, options Options) error {
 	mgr := &deferredManager{Manager: running}
 	cached, live := mgr.GetClient(), mgr.GetAPIReader()
 	reader := refs.NewReader(cached, live)
 	cluster := &ownership.Cluster{Client: cached, Live: live, Refs: reader, Namespace: options.Namespace}
 
-	shared := child.Dependencies{Client: cached, Live: live, Refs: reader, Pool: pool, Cluster: cluster, Clock: options.Clock}
+	shared := child.Dependencies{Client: cached, Live: live, Refs: reader, Pool: pool, Runtimes: runtimes, Cluster: cluster, Clock: options.Clock}
 	err := cmp.Or(
 		mgr.Add(&metrics.Collector{Cache: cached, Clock: options.Clock}),
 		(&sandbox.Reconciler{Dependencies: shared}).SetupWithManager(ctx, mgr),

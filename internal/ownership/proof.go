@@ -21,6 +21,8 @@ const (
 	ResourceAnnotation = v1alpha1.Group + "/resource"
 	// ReplacesAnnotation holds the id that was on record when this object was created in its place.
 	ReplacesAnnotation = v1alpha1.Group + "/replaces"
+	// RebuiltAnnotation holds, on a sandbox that was made on an earlier one's disk, the reason for that.
+	RebuiltAnnotation = v1alpha1.Group + "/rebuilt"
 )
 
 // ConflictError says that another object has a resource's remote name.

@@ -129,9 +129,9 @@ func (t *tally) forgive(lines int) {
 	t.overdue = t.overdue && len(t.owed) > 0
 }
 
-// observe takes the sandbox's status. A stop, an exit and a new start all write no close lines.
+// observe takes the sandbox's status. A stop, a suspension, an exit and a new start all write no close lines.
 func (t *tally) observe(sandbox *openshell.Sandbox) {
-	stopped := sandbox.Phase == openshell.PhaseStopped || sandbox.Exited()
+	stopped := sandbox.Phase == openshell.PhaseStopped || sandbox.Phase == openshell.PhaseSuspended || sandbox.Exited()
 	if stopped || t.restartedAs(sandbox) {
 		*t = tally{mark: t.mark}
 	}

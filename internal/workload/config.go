@@ -39,6 +39,8 @@ func (r Runtime) config() (string, error) {
 		root.Version = 2
 		gateway.Name, gateway.ComputeDriver = Name, "kubernetes"
 		driver.Namespace, driver.movedKeys, driver.SandboxRuntimeImage = r.Namespace, moved, string(images.SandboxRuntime)
+		// A Sandbox's nodeSelector and tolerations travel in driver_config, which 0.0.x always takes.
+		driver.AllowDriverConfig = true
 		gateway.MTLSAuth = &mtlsAuthTable{Enabled: gateway.OIDC == nil}
 	}
 

@@ -82,12 +82,13 @@ type driverTable struct {
 	ServiceAccountName  string `toml:"service_account_name"`
 	SandboxRuntimeImage string `toml:"sandbox_runtime_image,omitempty"`
 	movedKeys
-	ImagePullSecrets []string `toml:"image_pull_secrets,omitempty"`
-	StorageSize      string   `toml:"workspace_default_storage_size,omitempty"`
-	StorageClass     string   `toml:"workspace_storage_class,omitempty"`
-	SideloadMethod   string   `toml:"supervisor_sideload_method,omitempty"`
-	Topology         string   `toml:"topology,omitempty"`
-	AppArmorProfile  string   `toml:"app_armor_profile,omitempty"`
+	ImagePullSecrets  []string `toml:"image_pull_secrets,omitempty"`
+	StorageSize       string   `toml:"workspace_default_storage_size,omitempty"`
+	StorageClass      string   `toml:"workspace_storage_class,omitempty"`
+	AllowDriverConfig bool     `toml:"allow_driver_config,omitempty"`
+	SideloadMethod    string   `toml:"supervisor_sideload_method,omitempty"`
+	Topology          string   `toml:"topology,omitempty"`
+	AppArmorProfile   string   `toml:"app_armor_profile,omitempty"`
 
 	SSHIngress *sshIngressTable `toml:"managed_ssh_ingress,omitempty"`
 }

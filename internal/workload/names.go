@@ -11,7 +11,7 @@ import (
 
 // Objects in a runtime namespace have fixed names, so the operator's rights can be limited to them.
 const (
-	// Name is that of the StatefulSet, its Service, ServiceAccount and RoleBinding, and the ResourceQuota.
+	// Name is that of the StatefulSet, its Service, ServiceAccount and RoleBinding, the ResourceQuota and the LimitRange.
 	Name             = "openshell"
 	PodName          = Name + "-0"
 	ContainerName    = "openshell-gateway"
@@ -19,6 +19,8 @@ const (
 	KeysSecretName   = "openshell-keys"
 	ServerSecretName = "openshell-server-tls"
 	ClientSecretName = "openshell-client-tls"
+	// OperatorName is that of the operator's ServiceAccount, and of its RoleBinding here.
+	OperatorName = "openshell-operator"
 
 	configName         = "openshell-config"
 	inputsSecretName   = "openshell-inputs"

@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 	metav1ac "k8s.io/client-go/applyconfigurations/meta/v1"
@@ -50,6 +49,13 @@ func (r Runtime) Fits(namespace *corev1.Namespace) error {
 // ClusterRoleBinding lets the gateway check its supervisors' tokens.
 func (r Runtime) ClusterRoleBinding() *rbacv1ac.ClusterRoleBindingApplyConfiguration {
 	return mark(r, rbacv1ac.ClusterRoleBinding(r.Namespace)).WithRoleRef(r.shippedRole("-cluster")).WithSubjects(r.gatewayAccount())
+}
+
+// OperatorBinding gives the operator its rights to the pods and claims of this namespace, and of no other.
+func (r Runtime) OperatorBinding(operatorNamespace string) *rbacv1ac.RoleBindingApplyConfiguration {
+	return mark(r, rbacv1ac.RoleBinding(OperatorName, r.Namespace)).
+		WithRoleRef(rbacv1ac.RoleRef().WithAPIGroup(rbacv1.GroupName).WithKind("ClusterRole").WithName("openshell-operator-managed-pods")).
+		WithSubjects(rbacv1ac.Subject().WithKind(rbacv1.ServiceAccountKind).WithNamespace(operatorNamespace).WithName(OperatorName))
 }
 
 // Support returns the objects in the runtime namespace that the gateway's pod needs, apart from keys and volume.
@@ -100,22 +106,4 @@ func (r Runtime) sshPolicy() Object {
 		WithIngress(networkingv1ac.NetworkPolicyIngressRule().
 			WithFrom(networkingv1ac.NetworkPolicyPeer().WithPodSelector(metav1ac.LabelSelector().WithMatchLabels(podSelector()))).
 			WithPorts(networkingv1ac.NetworkPolicyPort().WithProtocol(corev1.ProtocolTCP).WithPort(intstr.FromInt32(2222)))))
-}
-
-// Quota is the runtime namespace's ResourceQuota. Without spec.managed.quota it limits nothing.
-func (r Runtime) Quota() (*corev1ac.ResourceQuotaApplyConfiguration, error) {
-	hard, err := quantities(r.spec.Quota)
-	return mark(r, corev1ac.ResourceQuota(Name, r.Namespace)).WithSpec(corev1ac.ResourceQuotaSpec().WithHard(hard)), err
-}
-
-func quantities(list v1alpha1.ResourceList) (corev1.ResourceList, error) {
-	parsed := corev1.ResourceList{}
-	for name, text := range list {
-		quantity, err := resource.ParseQuantity(text.String())
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-		parsed[name] = quantity
-	}
-	return parsed, nil
 }

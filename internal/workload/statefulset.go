@@ -47,7 +47,8 @@ func (r Runtime) StatefulSet(inputs Inputs, revision string) (*appsv1ac.Stateful
 		return nil, err
 	}
 	p := r.pod()
-	p.container.WithResources(resources)
+	p.container.WithResources(corev1ac.ResourceRequirements().WithRequests(resources.Requests).WithLimits(resources.Limits))
+	p.place(r.spec.Placement)
 	r.addDatabase(p)
 	if len(inputs.IssuerCA) > 0 {
 		p.mount(issuerCADir, secretVolume("oidc-ca", inputsSecretName, issuerCAKey))
@@ -147,14 +148,14 @@ func (r Runtime) addPeering(p pod) {
 	p.setEnv("OPENSHELL_PEER_TLS_KEY_FILE", path.Join(peerTLSDir, corev1.TLSPrivateKeyKey))
 }
 
-func (r Runtime) resources() (*corev1ac.ResourceRequirementsApplyConfiguration, error) {
+func (r Runtime) resources() (corev1.ResourceRequirements, error) {
 	requests, requestsErr := quantities(r.spec.Resources.Requests)
 	limits, limitsErr := quantities(r.spec.Resources.Limits)
 	if len(requests)+len(limits) == 0 {
 		// A pod that requests nothing is the first to be evicted.
 		requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("50m"), corev1.ResourceMemory: resource.MustParse("128Mi")}
 	}
-	return corev1ac.ResourceRequirements().WithRequests(requests).WithLimits(limits), errors.Join(requestsErr, limitsErr)
+	return corev1.ResourceRequirements{Requests: requests, Limits: limits}, errors.Join(requestsErr, limitsErr)
 }
 
 func containerPort(name string, port int32) *corev1ac.ContainerPortApplyConfiguration {

@@ -41,7 +41,10 @@ type ControlPlane struct {
 
 // Start returns once the garbage collector works. It takes its programs from
 // KUBEBUILDER_ASSETS, and installs them first if that is unset. Any flags are added to the API server's.
-func Start(flags ...string) (*ControlPlane, error) {
+func Start(flags ...string) (*ControlPlane, error) { return StartWith(nil, flags...) }
+
+// StartWith is Start with the files of some more CRDs, whose objects the garbage collector then knows from the outset.
+func StartWith(crds []string, flags ...string) (*ControlPlane, error) {
 	bin := os.Getenv("KUBEBUILDER_ASSETS")
 	if bin == "" {
 		var err error
@@ -54,17 +57,18 @@ func Start(flags ...string) (*ControlPlane, error) {
 		return nil, err
 	}
 	c := &ControlPlane{dir: dir, Kubectl: filepath.Join(bin, "kubectl")}
-	if err := c.start(bin, flags); err != nil {
+	if err := c.start(bin, crds, flags); err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	return c, nil
 }
 
-func (c *ControlPlane) start(bin string, flags []string) (err error) {
+func (c *ControlPlane) start(bin string, crds, flags []string) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
 	defer cancel()
 
 	env := environment(bin)
+	env.CRDDirectoryPaths = append(env.CRDDirectoryPaths, crds...)
 	for _, flag := range flags {
 		name, value, _ := strings.Cut(flag, "=")
 		env.ControlPlane.GetAPIServer().Configure().Set(name, value)

@@ -14,13 +14,14 @@ import (
 
 // faults are what a test has asked for. They outlast a restart and a rebuild.
 type faults struct {
-	holdAll      bool
-	held         map[string]bool
-	holdLoads    bool
-	brokenImages map[string]bool
-	leakAge      time.Duration
-	execHook     func(Exec) *ExecResult
-	execFailure  error
+	holdAll        bool
+	held           map[string]bool
+	holdLoads      bool
+	brokenImages   map[string]bool
+	leakAge        time.Duration
+	execHook       func(Exec) *ExecResult
+	execFailure    error
+	clusterChanged func()
 }
 
 // Hold keeps the named sandboxes, or else all, from becoming READY. It does not touch one that already is.
@@ -71,9 +72,15 @@ func (s *Simulator) EndMainProcess(name string, exitCode int32) error {
 
 // DeletePod evicts a sandbox's pod. The sandbox keeps its disk and is left in ERROR.
 func (s *Simulator) DeletePod(name string) error {
+	return s.change(name, s.gateway.losePod)
+}
+
+// Suspend suspends a sandbox by hand, as 0.1.6 and later can. Its relays end with no close lines.
+func (s *Simulator) Suspend(name string) error {
 	return s.change(name, func(sb *sandbox) {
-		s.gateway.endPod(sb)
-		sb.setPhase(failed, "PodTerminating", "Pod is terminating")
+		sb.disconnect()
+		sb.severed = nil
+		sb.setPhase(suspended, "Suspended", "Sandbox is suspended")
 	})
 }
 

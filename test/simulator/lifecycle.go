@@ -16,6 +16,7 @@ const (
 	stopping     = v01pb.SandboxPhase_SANDBOX_PHASE_STOPPING
 	stopped      = v01pb.SandboxPhase_SANDBOX_PHASE_STOPPED
 	starting     = v01pb.SandboxPhase_SANDBOX_PHASE_STARTING
+	suspended    = v01pb.SandboxPhase_SANDBOX_PHASE_SUSPENDED
 	completed    = v01pb.SandboxPhase_SANDBOX_PHASE_COMPLETED
 )
 
@@ -55,6 +56,7 @@ func (sb *sandbox) explain(reason, message string) {
 	}
 	sb.edit(func(record *v01pb.Sandbox) { record.Status.Conditions = []*commonpb.SandboxCondition{condition} })
 	sb.publishStatus()
+	sb.changed()
 }
 
 func (sb *sandbox) reason() string {
@@ -76,6 +78,7 @@ func (g *gateway) later(sb *sandbox, delay time.Duration, act func()) {
 
 // schedulePod returns the record as it is before the pod has started.
 func (g *gateway) schedulePod(sb *sandbox, phase v01pb.SandboxPhase, backoff time.Duration) *v01pb.Sandbox {
+	sb.run, sb.scheduled, sb.released = sb.run+1, false, false
 	sb.setPhase(phase, "DependenciesNotReady", "Pod exists with phase: Pending")
 	scheduled := sb.record
 	g.awaitSupervisor(sb, backoff)
@@ -91,7 +94,7 @@ func (g *gateway) awaitSupervisor(sb *sandbox, backoff time.Duration) {
 
 // advance makes a sandbox READY if it is due and nothing stands in the way.
 func (g *gateway) advance(sb *sandbox) {
-	if !sb.due || g.holdAll || g.held[sb.name()] || g.held[sb.key()] {
+	if !sb.due || g.holdAll || g.held[sb.name()] || g.held[sb.key()] || g.clusterChanged != nil && !sb.scheduled {
 		return
 	}
 	if g.down {
@@ -120,7 +123,11 @@ func (g *gateway) stop(sb *sandbox) error {
 	switch phase := sb.phase(); {
 	case phase == stopping || phase == stopped:
 		return nil
-	case phase == ready, !g.release.legacy && (phase == completed || phase == failed):
+	case phase == failed && g.release.has(stopFromError) && g.options.StopLeavesError:
+		g.endPod(sb)
+		sb.released = true
+		return nil
+	case phase == ready, phase == completed, phase == failed && g.release.has(stopFromError):
 		sb.setPhase(stopping, "Stopping", "Sandbox stop requested")
 		g.later(sb, g.options.StopDelay, func() { g.finishStop(sb) })
 		return nil
@@ -138,7 +145,7 @@ func (g *gateway) start(sb *sandbox) (*v01pb.Sandbox, error) {
 	switch phase := sb.phase(); {
 	case phase == starting || phase == ready:
 		return sb.record, nil
-	case phase == stopped, phase == completed, phase == failed && sb.reason() == reasonMainProcessFailed:
+	case phase == stopped, phase == completed, phase == failed && (sb.reason() == reasonMainProcessFailed || sb.released):
 		g.endPod(sb)
 		return g.schedulePod(sb, starting, 0), nil
 	default:
@@ -170,8 +177,10 @@ func (g *gateway) mainProcessEnded(sb *sandbox, code int32) {
 		policy == v01pb.SandboxRestartPolicy_SANDBOX_RESTART_POLICY_ON_FAILURE && code != 0:
 		g.restartMainProcess(sb)
 	case code == 0:
+		g.endPod(sb)
 		sb.setPhase(completed, "MainProcessCompleted", "Main process exited successfully")
 	default:
+		g.endPod(sb)
 		sb.setPhase(failed, reasonMainProcessFailed, "Main process exited with a failure")
 	}
 }
@@ -183,6 +192,7 @@ func (g *gateway) restartMainProcess(sb *sandbox) {
 	}
 	wait := sb.backoff
 	sb.backoff = min(max(2*wait, time.Second), 3*time.Minute)
+	sb.edit(func(record *v01pb.Sandbox) { record.Status.RestartCount++ })
 	g.endPod(sb)
 	g.schedulePod(sb, starting, wait)
 }

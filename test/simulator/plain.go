@@ -29,9 +29,10 @@ func (r release) plainSandbox(record *v01pb.Sandbox) openshell.Sandbox {
 			RestartPolicy: restartPolicies[spec.GetRestartPolicy()],
 			Requests:      quantities(spec, "requests"), Limits: quantities(spec, "limits"),
 			Policy: r.plainPolicy(spec.GetPolicy()), Providers: spec.GetProviders(),
+			Placement: dialect.DecodePlacement(spec.GetTemplate().GetDriverConfig()),
 		},
 		Phase: openshell.Phase(phaseName(state.GetPhase())), InstanceID: state.GetMainProcessInstanceId(),
-		ExitCode: state.ExitCode, PolicyVersion: state.GetCurrentPolicyVersion(),
+		ExitCode: state.ExitCode, Restarts: state.GetRestartCount(), PolicyVersion: state.GetCurrentPolicyVersion(),
 	}
 	if gpu := spec.GetResourceRequirements().GetGpu(); gpu != nil {
 		plain.Spec.GPUs = max(gpu.GetCount(), 1)

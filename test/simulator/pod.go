@@ -16,7 +16,12 @@ import (
 // pod is a sandbox's own side: its supervisor and what runs under it.
 type pod struct {
 	// due is set when only a fault or a hold keeps the sandbox from being READY.
-	due       bool
+	due bool
+	// run counts the pods asked for. With a cluster, the last waits until it is scheduled. stuck is set while it cannot start.
+	run              int
+	scheduled, stuck bool
+	// released is set once a sandbox that stays in ERROR has been stopped.
+	released  bool
 	running   bool
 	connected bool
 	started   time.Time
@@ -53,8 +58,10 @@ func (g *gateway) startPod(sb *sandbox) bool {
 		g.platformEvent(sb, "Warning", "Failed", "Error: ErrImagePull")
 		g.platformEvent(sb, "Normal", "BackOff", fmt.Sprintf("Back-off pulling image %q", image))
 		g.platformEvent(sb, "Warning", "Failed", "Error: ImagePullBackOff")
+		g.markStuck(sb)
 		return false
 	}
+	sb.stuck = false
 	g.platformEvent(sb, "Normal", "Started", "Started container agent")
 	if !g.admitPolicy(sb) {
 		return false

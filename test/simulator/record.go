@@ -17,6 +17,8 @@ type sandbox struct {
 	order string
 	// phaseEnded closes at the next change of phase.
 	phaseEnded chan struct{}
+	// changed tells the cluster, if there is one.
+	changed func()
 
 	pod
 	journal
@@ -38,6 +40,11 @@ func (sb *sandbox) edit(change func(*v01pb.Sandbox)) {
 
 func (g *gateway) add(record *v01pb.Sandbox) *sandbox {
 	sb := &sandbox{record: record, phaseEnded: make(chan struct{})}
+	sb.changed = func() {
+		if g.clusterChanged != nil {
+			g.clusterChanged()
+		}
+	}
 	sb.order = fmt.Sprintf("%020d/%s", record.GetMetadata().GetCreatedTime().AsTime().UnixMilli(), sb.key())
 	g.sandboxes[sb.key()], g.sandboxesByID[sb.id()] = sb, sb
 	return sb
@@ -52,6 +59,7 @@ func (g *gateway) forget(sb *sandbox) {
 	delete(g.sandboxesByID, sb.id())
 	sb.endPhase()
 	sb.endWatches()
+	sb.changed()
 }
 
 func (g *gateway) byName(scope *v01pb.WorkspaceSelector, name string) (*sandbox, error) {

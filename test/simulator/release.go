@@ -31,6 +31,7 @@ var firstReleases = map[string]*version.Version{
 	"ProviderCredentialTokenGrant.grant_type":           version.MustParseSemantic("0.0.113"),
 	"ProviderCredentialTokenGrant.subject_token":        version.MustParseSemantic("0.0.113"),
 	"ProviderCredentialTokenGrant.requested_token_type": version.MustParseSemantic("0.0.113"),
+	stopFromError:                                       version.MustParseSemantic("0.1.5"),
 	restartPolicyField:                                  version.MustParseSemantic("0.1.3"),
 	"ProviderProfile.files":                             version.MustParseSemantic("0.1.3"),
 	"ProviderProfileCredential.token_grant_owners":      version.MustParseSemantic("0.1.3"),
@@ -38,6 +39,7 @@ var firstReleases = map[string]*version.Version{
 }
 
 const (
+	stopFromError               = "StopSandbox from ERROR"
 	commandField                = "SandboxSpec.command"
 	restartPolicyField          = "SandboxSpec.restart_policy"
 	uninspectedCredentialsField = "NetworkEndpoint.allow_uninspected_credentials"

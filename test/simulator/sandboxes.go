@@ -36,6 +36,9 @@ func (g *gateway) CreateSandbox(_ context.Context, request *v01pb.CreateSandboxR
 	if spec.GetResourceRequirements().GetGpu() != nil && g.options.WithoutGPUs {
 		return nil, precondition("GPU sandbox requested, but the active gateway has no allocatable GPUs")
 	}
+	if spec.GetTemplate().GetDriverConfig() != nil && !g.release.legacy && !g.options.AllowDriverConfig {
+		return nil, precondition("caller driver config is disabled; an administrator must enable allow_driver_config")
+	}
 	if g.sandboxes[key(workspace, name)] != nil || g.leaked[key(workspace, name)] {
 		return nil, status.Errorf(codes.AlreadyExists, "sandbox '%s' already exists", name)
 	}

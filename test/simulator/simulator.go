@@ -54,6 +54,10 @@ type Options struct {
 
 	// RunCommands runs the command that a sandbox was given. Otherwise its main process is only pretended.
 	RunCommands bool
+	// AllowDriverConfig is allow_driver_config of 0.1.x. 0.0.x always takes a driver_config.
+	AllowDriverConfig bool
+	// StopLeavesError has a stop leave a sandbox in ERROR, as 0.1.5 and later may. It can then be started.
+	StopLeavesError bool
 	// WithoutGPUs makes a cluster that has none.
 	WithoutGPUs bool
 	// WithoutServiceRouting gives services no URL.

@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -46,21 +47,35 @@ type Node struct {
 	changed   chan struct{}
 	paused    atomic.Bool
 	running   types.UID
+	// machines is nil unless the Node runs sandboxes' pods too.
+	machines *Machines
 }
 
 // nodes maps a gateway's address to its *Node.
 var nodes sync.Map
 
-// InstallAgentSandboxCRD installs enough of it for the operator to run gateways.
+// AgentSandboxCRD is the file with enough of it for the operator to run gateways.
+func AgentSandboxCRD() string { return project.Path("test/testbed/testdata/agent-sandbox.yaml") }
+
+// InstallAgentSandboxCRD installs AgentSandboxCRD in a cluster that runs.
 func (c *Cluster) InstallAgentSandboxCRD() {
 	ginkgo.GinkgoHelper()
-	Expect(c.Run(context.Background(), "apply", "--validate=false", "--filename", project.Path("test/testbed/testdata/agent-sandbox.yaml"))).Error().NotTo(HaveOccurred())
+	Expect(c.Run(context.Background(), "apply", "--validate=false", "--filename", AgentSandboxCRD())).Error().NotTo(HaveOccurred())
 }
 
 // StartNode runs a managed Gateway's pod until stop is called.
 func (w *World) StartNode(gateway types.NamespacedName, sim *simulator.Simulator) (n *Node, stop func()) {
 	ginkgo.GinkgoHelper()
-	n = &Node{w: w, namespace: workload.NamespaceName(gateway), sim: sim, changed: make(chan struct{}, 1)}
+	return w.startNode(gateway, sim, nil)
+}
+
+func (w *World) startNode(gateway types.NamespacedName, sim *simulator.Simulator, machines *Machines) (n *Node, stop func()) {
+	ginkgo.GinkgoHelper()
+	n = &Node{w: w, namespace: workload.NamespaceName(gateway), sim: sim, changed: make(chan struct{}, 1), machines: machines}
+	if machines != nil {
+		machines.Node = n
+		sim.UseCluster(n.wake)
+	}
 	sim.Down()
 	nodes.Store(strings.TrimPrefix(workload.Endpoint(gateway), "https://"), n)
 
@@ -86,7 +101,7 @@ func (c *Cluster) ClearRuntime(namespace string) {
 	for _, kind := range []client.Object{
 		&appsv1.StatefulSet{}, &corev1.Pod{}, &corev1.Secret{}, &corev1.ConfigMap{}, &corev1.Service{}, &corev1.ServiceAccount{},
 	} {
-		Expect(c.Client.DeleteAllOf(context.Background(), kind, client.InNamespace(namespace))).To(Succeed())
+		Expect(c.Client.DeleteAllOf(context.Background(), kind, client.InNamespace(namespace), client.GracePeriodSeconds(0))).To(Succeed())
 	}
 }
 
@@ -133,7 +148,11 @@ func (n *Node) loop(ctx context.Context) {
 			return
 		case <-n.changed:
 		}
-		if err := n.sync(ctx); client.IgnoreNotFound(err) != nil && ctx.Err() == nil {
+		err := n.sync(ctx)
+		if n.machines != nil {
+			err = cmp.Or(client.IgnoreNotFound(err), n.machines.sync(ctx))
+		}
+		if client.IgnoreNotFound(err) != nil && ctx.Err() == nil {
 			ginkgo.GinkgoWriter.Println("node:", err)
 			time.AfterFunc(100*time.Millisecond, n.wake)
 		}
@@ -150,9 +169,12 @@ func (n *Node) sync(ctx context.Context) error {
 	if client.IgnoreNotFound(podErr) != nil {
 		return podErr
 	}
-	if n.running != "" && n.running != pod.UID {
+	if n.running != "" && (n.running != pod.UID || pod.DeletionTimestamp != nil) {
 		n.sim.Down()
 		n.running = ""
+	}
+	if pod.DeletionTimestamp != nil && pod.Spec.NodeName != "" {
+		return c.Delete(ctx, pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
 	}
 	if err := c.Get(ctx, client.ObjectKeyFromObject(set), set); err != nil {
 		return err
@@ -189,6 +211,12 @@ func (n *Node) run(ctx context.Context, pod *corev1.Pod) (corev1.PodStatus, erro
 	}
 	if pod.Spec.Containers[0].Resources.Requests.Cpu().Value() > 64 {
 		return unschedulable("0/1 nodes are available: 1 Insufficient cpu."), nil
+	}
+	if n.machines != nil && pod.Spec.NodeName == "" {
+		if placed, err := n.machines.schedule(ctx, pod); placed || err != nil {
+			return pod.Status, err
+		}
+		return unschedulable(noNode), nil
 	}
 	if bound, err := n.bind(ctx, pod); !bound {
 		return unschedulable("0/1 nodes are available: pod has unbound immediate PersistentVolumeClaims."), err
@@ -240,6 +268,7 @@ func (n *Node) serve(ctx context.Context, pod *corev1.Pod) error {
 		return err
 	}
 	n.sim.Reconfigure(func(options *simulator.Options) {
+		options.AllowDriverConfig = strings.Contains(config.Data["gateway.toml"], "allow_driver_config = true")
 		if options.CheckToken = nil; strings.Contains(config.Data["gateway.toml"], "[openshell.gateway.oidc]") {
 			options.CheckToken = *n.CheckToken.Load()
 		}

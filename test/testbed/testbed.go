@@ -39,9 +39,9 @@ type Cluster struct {
 }
 
 // StartCluster belongs in BeforeSuite.
-func StartCluster() *Cluster {
+func StartCluster(crds ...string) *Cluster {
 	ginkgo.GinkgoHelper()
-	plane, err := controlplane.Start(leanAPIServer...)
+	plane, err := controlplane.StartWith(crds, leanAPIServer...)
 	Expect(err).NotTo(HaveOccurred())
 	ginkgo.DeferCleanup(plane.Stop)
 	return connect(plane)
@@ -49,9 +49,9 @@ func StartCluster() *Cluster {
 
 // ShareCluster takes the place of BeforeSuite in a suite whose specs change nothing cluster-wide. All of its processes
 // then use one control plane.
-func ShareCluster(cluster **Cluster) bool {
+func ShareCluster(cluster **Cluster, crds ...string) bool {
 	return ginkgo.SynchronizedBeforeSuite(func() []byte {
-		return []byte(StartCluster().Address())
+		return []byte(StartCluster(crds...).Address())
 	}, func(address []byte) {
 		plane, err := controlplane.Attach(string(address))
 		Expect(err).NotTo(HaveOccurred())

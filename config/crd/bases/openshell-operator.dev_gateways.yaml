@@ -201,6 +201,14 @@ spec:
                     required:
                     - secretRef
                     type: object
+                  evictions:
+                    description: |-
+                      evictions says what an eviction of the gateway's pod or a sandbox's does. Drain, the default, holds it until the
+                      sessions have drained, and then moves the pod. Allow lets it through at once.
+                    enum:
+                    - Drain
+                    - Allow
+                    type: string
                   extraServerNames:
                     description: |-
                       extraServerNames are further DNS names and IP addresses for the gateway's certificate. A wildcard, such as
@@ -273,6 +281,12 @@ spec:
                         - message: must be an image reference with no spaces, such
                             as registry.example.com/gateway:0.1.10
                           rule: self.matches('^[!-~]+$')
+                    type: object
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: nodeSelector lists labels that the node must have.
+                    maxProperties: 32
                     type: object
                   oidc:
                     description: oidc makes users, and the operator, log in with tokens.
@@ -356,8 +370,9 @@ spec:
                       - message: must be a quantity with an exponent under 100, such
                           as 2, 500m or 1Gi
                         rule: type(self) == int || !self.matches('[eE]...')
-                    description: quota limits the runtime namespace, as spec.hard
-                      of a ResourceQuota does. The gateway's own pod and volume count.
+                    description: |-
+                      quota limits the runtime namespace, as spec.hard of a ResourceQuota does. The gateway's own pod and volume count.
+                      A quota on CPU or memory comes with a LimitRange, for containers that set none.
                     maxProperties: 8
                     type: object
                     x-kubernetes-validations:
@@ -472,6 +487,48 @@ spec:
                     description: telemetry lets OpenShell send its anonymous usage
                       reports.
                     type: boolean
+                  tolerations:
+                    description: tolerations let the pod run on tainted nodes.
+                    items:
+                      description: |-
+                        The pod this Toleration is attached to tolerates any taint that matches
+                        the triple <key,value,effect> using the matching operator <operator>.
+                      properties:
+                        effect:
+                          description: |-
+                            Effect indicates the taint effect to match. Empty means match all taint effects.
+                            When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                          type: string
+                        key:
+                          description: |-
+                            Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                            If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                          type: string
+                        operator:
+                          description: |-
+                            Operator represents a key's relationship to the value.
+                            Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                            Exists is equivalent to wildcard for value, so that a pod can
+                            tolerate all taints of a particular category.
+                            Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                          type: string
+                        tolerationSeconds:
+                          description: |-
+                            TolerationSeconds represents the period of time the toleration (which must be
+                            of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                            it is not set, which means tolerate the taint forever (do not evict). Zero and
+                            negative values will be treated as 0 (evict immediately) by the system.
+                          format: int64
+                          type: integer
+                        value:
+                          description: |-
+                            Value is the taint value the toleration matches to.
+                            If the operator is Exists, the value should be empty, otherwise just a regular string.
+                          type: string
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
                   version:
                     description: version is the release of OpenShell, such as 0.1.10.
                       It cannot move between 0.0.x and 0.1.x.
@@ -639,6 +696,20 @@ spec:
                 description: identity is the id of the workspace, which changes when
                   the gateway is destroyed and rebuilt.
                 type: string
+              lastEviction:
+                description: lastEviction is when a managed gateway was last moved
+                  off a node.
+                properties:
+                  node:
+                    description: node is the one that the pod had to leave.
+                    type: string
+                  time:
+                    description: time is when the operator began to take the pod away.
+                    format: date-time
+                    type: string
+                required:
+                - time
+                type: object
               observedGeneration:
                 description: observedGeneration is the generation that this status
                   describes. It is -1 until the operator has looked.

@@ -46,6 +46,10 @@ spec:
       name: Drain deadline
       priority: 1
       type: string
+    - jsonPath: .status.restarts
+      name: Restarts
+      priority: 1
+      type: integer
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -207,6 +211,12 @@ spec:
                 - Recreate
                 - Report
                 type: string
+              nodeSelector:
+                additionalProperties:
+                  type: string
+                description: nodeSelector lists labels that the node must have.
+                maxProperties: 32
+                type: object
               policy:
                 description: |-
                   policy says what the sandbox may do. Without one it has its image's or the gateway's, which is left alone.
@@ -346,8 +356,8 @@ spec:
                     <= 0)'
               restartPolicy:
                 description: |-
-                  restartPolicy says when the main process is started again. The default is Always with no command, so that
-                  the sandbox survives `exit`, and otherwise the gateway's. Needs OpenShell 0.1.3.
+                  restartPolicy says when a sandbox that has ended is started again, with its files. The default is Always with no
+                  command. A command is by default run again only if its pod was lost. On 0.0.x it needs a managed gateway.
                 enum:
                 - Always
                 - OnFailure
@@ -399,20 +409,81 @@ spec:
                 - Running
                 - Stopped
                 type: string
+              storage:
+                description: storage sizes the sandbox's disk. It needs a managed
+                  gateway. The default is the Gateway's storage.sandboxSize.
+                properties:
+                  size:
+                    description: size of the disk, such as 20Gi. It can grow if the
+                      StorageClass allows that, and never shrinks.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a size in Mi, Gi or Ti, such as 20Gi
+                      rule: self.matches('^[0-9]{1,9}([.][0-9]{1,3})?[MGT]i?$') &&
+                        self.matches('[1-9]')
+                    - message: a disk cannot shrink; keep the size, or remove spec.storage
+                        to leave the disk as it is
+                      rule: '!isQuantity(self) || quantity(self).compareTo(quantity(oldSelf))
+                        >= 0'
+                type: object
               suspend:
                 description: suspend makes the operator report on the sandbox but
                   change nothing, and holds its deletion.
                 type: boolean
+              tolerations:
+                description: tolerations let the pod run on tainted nodes.
+                items:
+                  description: |-
+                    The pod this Toleration is attached to tolerates any taint that matches
+                    the triple <key,value,effect> using the matching operator <operator>.
+                  properties:
+                    effect:
+                      description: |-
+                        Effect indicates the taint effect to match. Empty means match all taint effects.
+                        When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                      type: string
+                    key:
+                      description: |-
+                        Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                        If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                      type: string
+                    operator:
+                      description: |-
+                        Operator represents a key's relationship to the value.
+                        Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                        Exists is equivalent to wildcard for value, so that a pod can
+                        tolerate all taints of a particular category.
+                        Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                      type: string
+                    tolerationSeconds:
+                      description: |-
+                        TolerationSeconds represents the period of time the toleration (which must be
+                        of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                        it is not set, which means tolerate the taint forever (do not evict). Zero and
+                        negative values will be treated as 0 (evict immediately) by the system.
+                      format: int64
+                      type: integer
+                    value:
+                      description: |-
+                        Value is the taint value the toleration matches to.
+                        If the operator is Exists, the value should be empty, otherwise just a regular string.
+                      type: string
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: atomic
               tty:
                 description: tty gives the command a terminal. Needs OpenShell 0.0.111.
                 type: boolean
               updatePolicy:
                 default: Manual
                 description: |-
-                  updatePolicy says what an edit does that a live sandbox cannot take. Manual reports it as waiting. Recreate
-                  drains and replaces the sandbox, which wipes its disk.
+                  updatePolicy says what an edit does that a live sandbox cannot take. Manual reports it as waiting. Rebuild
+                  drains and makes a new sandbox on the same disk, and needs a managed gateway. Recreate does so on an empty disk.
                 enum:
                 - Manual
+                - Rebuild
                 - Recreate
                 type: string
             required:
@@ -521,8 +592,9 @@ spec:
                       Failed or Disabled.'
                     type: string
                   reason:
-                    description: 'reason is the act that waits: Delete, Stop, Expire,
-                      Recreate, Restart, GatewayDelete or GatewayRollout.'
+                    description: |-
+                      reason is the act that waits: Delete, Stop, Expire, Recreate, Rebuild, Restart (for new keys), RestartRequest,
+                      Evict, GatewayDelete or GatewayRollout.
                     type: string
                   reminded:
                     description: reminded is set once the second notice, near the
@@ -540,10 +612,85 @@ spec:
                 required:
                 - reason
                 type: object
+              exitCode:
+                description: exitCode is that of the main process, while the sandbox
+                  has ended.
+                format: int32
+                type: integer
+              firstStartTime:
+                description: firstStartTime is when the sandbox was created. It is
+                  present only until the sandbox has run.
+                format: date-time
+                type: string
               id:
                 description: id is the gateway's id of the sandbox that this resource
                   last owned. A recreated sandbox has a new one.
                 type: string
+              lastEviction:
+                description: lastEviction is when it was last moved off a node.
+                properties:
+                  node:
+                    description: node is the one that the pod had to leave.
+                    type: string
+                  time:
+                    description: time is when the operator began to take the pod away.
+                    format: date-time
+                    type: string
+                required:
+                - time
+                type: object
+              lastHandledRestart:
+                description: lastHandledRestart is the last value of the restart annotation
+                  that needs no more action.
+                type: string
+              lastTermination:
+                description: lastTermination is how it last ended.
+                properties:
+                  exitCode:
+                    description: exitCode is that of the main process, if it had one.
+                    format: int32
+                    type: integer
+                  id:
+                    description: id is the sandbox that ended.
+                    type: string
+                  message:
+                    description: message gives the cause, on a managed gateway in
+                      the pod's own words.
+                    type: string
+                  observedGeneration:
+                    description: observedGeneration is the Sandbox's generation at
+                      that time. An edit after it ends the back-off.
+                    format: int64
+                    type: integer
+                  reason:
+                    description: reason is Completed, SandboxFailed, OutOfMemory,
+                      PodLost or StartTimedOut.
+                    type: string
+                  restartTime:
+                    description: restartTime is when the next run began.
+                    format: date-time
+                    type: string
+                  restarts:
+                    description: restarts is the part of status.restarts that the
+                      operator has made, and not the gateway.
+                    format: int32
+                    type: integer
+                  streak:
+                    description: streak counts the runs in a row, up to this one,
+                      that ended within ten minutes. It sets the back-off.
+                    format: int32
+                    type: integer
+                  time:
+                    description: time is when the operator saw the end.
+                    format: date-time
+                    type: string
+                required:
+                - id
+                - message
+                - reason
+                - streak
+                - time
+                type: object
               observedGeneration:
                 description: observedGeneration is the generation that this status
                   describes. It is -1 until the operator has looked.
@@ -618,6 +765,11 @@ spec:
               remoteName:
                 description: remoteName is the sandbox's name on the gateway.
                 type: string
+              restarts:
+                description: restarts counts how often the sandbox has been started
+                  again after it had ended.
+                format: int32
+                type: integer
               services:
                 description: services are the ports that the gateway serves.
                 items:
@@ -681,6 +833,7 @@ spec:
         type: object
     selectableFields:
     - jsonPath: .spec.gatewayRef.name
+    - jsonPath: .status.id
     served: true
     storage: true
     subresources:

@@ -36,11 +36,16 @@ func (r *Runtime) diagnose() error {
 	unschedulable := unscheduled.Reason == corev1.PodReasonUnschedulable
 	// A claim that waits for its first consumer is pending because the pod is, and not the other way round.
 	if r.claim != nil && r.claim.Status.Phase != corev1.ClaimBound && (!unschedulable || strings.Contains(strings.ToLower(unscheduled.Message), "volume")) {
-		return r.stalledIfOld(r.claim, v1alpha1.ReasonVolumeNotBound, fmt.Sprintf(
-			"the gateway's volume is not bound; give the cluster a default StorageClass, or set spec.managed.storage.className. See: %s describe pvc %s", kubectl, r.claim.Name))
+		describeClaim := fmt.Sprintf("%s describe pvc %s", kubectl, r.claim.Name)
+		message := "the gateway's volume is not bound; give the cluster a default StorageClass, or set spec.managed.storage.className. See: " + describeClaim
+		if class := r.claim.Spec.StorageClassName; class != nil {
+			message = fmt.Sprintf("waiting for StorageClass %q to provide the gateway's volume; spec.managed.storage.className can name another. See: %s", *class, describeClaim)
+		}
+		return r.stalledIfOld(r.claim, v1alpha1.ReasonVolumeNotBound, message)
 	}
 	if unschedulable {
-		return r.stalledIfOld(r.pod, v1alpha1.ReasonUnschedulable, fmt.Sprintf("no node takes the gateway's pod; add one, or lower spec.managed.resources. See: %s", describePod))
+		return r.stalledIfOld(r.pod, v1alpha1.ReasonUnschedulable, fmt.Sprintf(
+			"no node takes the gateway's pod; add or uncordon one, or change spec.managed.resources, nodeSelector or tolerations. See: %s", describePod))
 	}
 
 	container := r.container()

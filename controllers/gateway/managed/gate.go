@@ -13,11 +13,12 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/drain"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/placement"
 )
 
 const (
-	// startTimeout bounds the wait for sandboxes that are starting. A supervisor that finds no gateway ends for good.
-	startTimeout = 3 * time.Minute
+	// evictionsTimeout is how long after one eviction of a node drain the next may still come.
+	evictionsTimeout = 15 * time.Second
 	// skipTimeout is how long even skip-drain waits for a Sandbox's answer, which shows that it has no start under way.
 	skipTimeout = 5 * time.Second
 	// listInterval is how soon a change on the gateway is seen, of which nothing tells us.
@@ -90,6 +91,30 @@ func (g restartGate) sandboxes(sandboxes []v1alpha1.Sandbox) *hold {
 	return h
 }
 
+// evictions waits for the sandboxes that have to leave a node, since their stops need the gateway. A drainer asks for one
+// pod after another, so it also waits a moment for those that are next.
+func (g restartGate) evictions(ctx context.Context, pods *placement.Namespace, sandboxes []v1alpha1.Sandbox) *hold {
+	if !placement.DrainsEvictions(g.gateway) || g.state.Client == nil {
+		return nil
+	}
+	evicted, next, lastRequest := pods.Leaving(ctx)
+	leaving, until := 0, time.Time{}
+	for i := range sandboxes {
+		status, limit := &sandboxes[i].Status, lastRequest.Add(evictionsTimeout)
+		if evicted[status.ID] {
+			limit = g.rollout.StartTime.Add(g.gateway.Spec.Drain.MaxTimeout.Duration + drain.Slack)
+		}
+		movable := status.Phase == v1alpha1.PhaseReady && placement.CanMove(&sandboxes[i], g.state.Client.Version())
+		if movable && (evicted[status.ID] || next[status.ID]) && g.now.Before(limit) {
+			leaving, until = leaving+1, latest(until, limit)
+		}
+	}
+	if leaving == 0 {
+		return nil
+	}
+	return &hold{what: loop.Count(leaving, "sandbox", "sandboxes") + " to leave a node", until: until, long: true, polled: true}
+}
+
 // remote waits for what only the gateway can show: sandboxes that are starting, and those that no Sandbox stands for.
 func (g restartGate) remote(ctx context.Context, sandboxes []v1alpha1.Sandbox) *hold {
 	ours, stalled := map[string]bool{}, map[string]bool{}
@@ -99,6 +124,7 @@ func (g restartGate) remote(ctx context.Context, sandboxes []v1alpha1.Sandbox) *
 	}
 	all, err := listEveryWorkspace(ctx, g.state)
 	var starting, others []openshell.Sandbox
+	// A supervisor that finds no gateway ends for good.
 	for _, sandbox := range all {
 		if (sandbox.Starting() || sandbox.Phase == openshell.PhaseStopping) && !stalled[sandbox.ID] {
 			starting = append(starting, sandbox)
@@ -108,7 +134,7 @@ func (g restartGate) remote(ctx context.Context, sandboxes []v1alpha1.Sandbox) *
 		}
 	}
 
-	if until := latest(g.rollout.StartTime.Time, g.state.Since).Add(startTimeout); len(starting) > 0 && g.now.Before(until) {
+	if until := latest(g.rollout.StartTime.Time, g.state.Since).Add(placement.StartTimeout); len(starting) > 0 && g.now.Before(until) {
 		return &hold{until: until, long: true, polled: true,
 			what: fmt.Sprintf("%s to finish starting or stopping, such as %s", loop.Count(len(starting), "sandbox", "sandboxes"), firstName(starting))}
 	}
@@ -126,10 +152,10 @@ func (g restartGate) remote(ctx context.Context, sandboxes []v1alpha1.Sandbox) *
 	return h
 }
 
-// isStalledItself recognises a sandbox that will not start until a person acts, so that waiting for it is of no use.
+// isStalledItself recognises a sandbox that will not start until a person acts or a node comes, so that waiting for it is of no use.
 func isStalledItself(status *v1alpha1.SandboxStatus) bool {
 	ready, stalled := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady), meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionStalled)
-	return ready != nil && stalled != nil && ready.Reason == stalled.Reason
+	return ready != nil && (ready.Reason == v1alpha1.ReasonUnschedulable || stalled != nil && ready.Reason == stalled.Reason)
 }
 
 func listEveryWorkspace(ctx context.Context, state connection.State) ([]openshell.Sandbox, error) {

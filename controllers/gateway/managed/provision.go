@@ -36,6 +36,8 @@ type Provisioner struct {
 	Refs    *refs.Reader
 	Store   *loop.Store
 	Trail   trail.Trail
+	// OperatorNamespace is the one with the operator's ServiceAccount.
+	OperatorNamespace string
 }
 
 // Provision returns the revision that the StatefulSet then has, or an empty one if it did not get that far.
@@ -65,6 +67,9 @@ func (p Provisioner) Provision(ctx context.Context) (revision string, report loo
 	certificate, err := p.provisionCertificates(ctx, keys)
 	if err != nil {
 		return "", report, err
+	}
+	if err := p.provisionQuota(ctx); err != nil {
+		return "", report, cmp.Or(report.Block(p.shareWithUsers(ctx, certificate)), err)
 	}
 	// Neither a Secret in the way nor a volume that cannot grow holds back the rest.
 	if err := cmp.Or(report.Block(p.shareWithUsers(ctx, certificate)), report.Block(p.provisionClaim(ctx))); err != nil {
@@ -100,11 +105,7 @@ func (p Provisioner) provisionNamespace(ctx context.Context) (*corev1.Namespace,
 			return nil, loop.Stalled(v1alpha1.ReasonConflict, "ClusterRoleBinding %s is not this Gateway's: %v; remove it", r.Namespace, err)
 		}
 	}
-	quota, err := r.Quota()
-	if err != nil {
-		return nil, err
-	}
-	if err := p.apply(ctx, r.NamespaceObject(), r.ClusterRoleBinding(), quota); err != nil {
+	if err := p.apply(ctx, r.NamespaceObject(), r.ClusterRoleBinding(), r.OperatorBinding(p.OperatorNamespace)); err != nil {
 		return nil, err
 	}
 	namespace, err := find[corev1.Namespace](ctx, r, key)
@@ -141,6 +142,9 @@ func (p Provisioner) provisionGateway(ctx context.Context, keys *workload.Keys) 
 		return "", err
 	}
 	if revision, err = r.Revision(inputs, keys); err != nil {
+		return "", err
+	}
+	if err := p.checkRoom(ctx, revision); err != nil {
 		return "", err
 	}
 	support, supportErr := r.Support(inputs)

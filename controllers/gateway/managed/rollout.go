@@ -1,8 +1,10 @@
 package managed
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,6 +14,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/drain"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/placement"
 	"github.com/openshell-operator/openshell-operator/internal/trail"
 	"github.com/openshell-operator/openshell-operator/internal/workload"
 )
@@ -19,57 +22,92 @@ import (
 // ErrRestarting is the state of a gateway whose pod is about to be replaced.
 var ErrRestarting = loop.Waiting(v1alpha1.ReasonRollingOut, "restarting the gateway")
 
-// Rollout returns the next status.rollout, given the revision that the StatefulSet has, or an empty one if the spec
-// could not be applied. Publishing it makes each Sandbox drain.
+// restartedAtAnnotation is what kubectl rollout restart puts on a pod template.
+const restartedAtAnnotation = "kubectl.kubernetes.io/restartedAt"
+
+// restartCause is a reason to replace the gateway's pod.
+type restartCause struct {
+	// key tells one restart from the next. It is empty if none is wanted.
+	key, why string
+	since    time.Time
+}
+
+// restartCause takes the revision that the StatefulSet has, or an empty one if the spec could not be applied.
+func (r *Runtime) restartCause(revision string) restartCause {
+	switch eviction := r.eviction(); {
+	case r.pod == nil || r.statefulSet == nil || r.gateway.Spec.Suspend:
+		return restartCause{}
+	case eviction != nil:
+		return restartCause{key: "eviction-" + string(r.pod.UID), why: "to move it off node " + eviction.Node, since: eviction.Time.Time}
+	case revision == "":
+		return restartCause{}
+	case r.pod.Annotations[workload.RevisionAnnotation] != revision:
+		return restartCause{key: revision, why: "for a change to its spec", since: r.now}
+	case r.restartRequested():
+		return restartCause{key: "restart-" + string(r.pod.UID), why: "for kubectl rollout restart", since: r.now}
+	default:
+		return restartCause{}
+	}
+}
+
+func (r *Runtime) eviction() *placement.Eviction {
+	if r.pod == nil || !placement.DrainsEvictions(r.gateway) {
+		return nil
+	}
+	return placement.EvictionOf(r.pod)
+}
+
+// restartRequested leaves out a request from before the operator's RoleBinding. The releases that made none ignored such
+// requests, and an upgrade from them must restart nothing.
+func (r *Runtime) restartRequested() bool {
+	requested := r.statefulSet.Spec.Template.Annotations[restartedAtAnnotation]
+	at, err := time.Parse(time.RFC3339, requested)
+	return err == nil && requested != r.pod.Annotations[restartedAtAnnotation] && r.binding != nil && !at.Before(r.binding.CreationTimestamp.Time)
+}
+
+// Rollout returns the next status.rollout, given the StatefulSet's revision. Publishing it makes each Sandbox drain.
 func (r *Runtime) Rollout(revision string) *v1alpha1.Rollout {
-	stored := r.gateway.Status.Rollout.DeepCopy()
+	stored, cause := r.gateway.Status.Rollout.DeepCopy(), r.restartCause(revision)
 	switch {
 	// Clearing the rollout now would tell the terminals that it was called off.
 	case r.pod != nil && r.pod.DeletionTimestamp != nil:
 		return stored
-	case revision == "" || !r.Serving() || !r.outdated(revision) || r.gateway.DeletionTimestamp != nil:
+	case cause.key == "" || !r.Serving() || r.gateway.DeletionTimestamp != nil:
 		return nil
-	case stored != nil && stored.Revision == revision:
+	case stored != nil && stored.Revision == cause.key:
 		return stored
 	default:
-		return &v1alpha1.Rollout{Revision: revision, StartTime: metav1.NewTime(r.now).Rfc3339Copy(), CheckTime: r.checkTime()}
+		return &v1alpha1.Rollout{Revision: cause.key, StartTime: metav1.NewTime(cause.since).Rfc3339Copy(), CheckTime: r.checkTime()}
 	}
-}
-
-func (r *Runtime) outdated(revision string) bool {
-	return r.pod.Annotations[workload.RevisionAnnotation] != revision
 }
 
 func (r *Runtime) checkTime() *metav1.Time { return new(metav1.NewTime(drain.WholeSecond(r.now))) }
 
-// Restarter restarts a gateway that runs with an old revision, once nothing holds that back.
+// Restarter restarts a gateway that has a cause to, once nothing holds that back.
 type Restarter struct {
 	Runtime *Runtime
 	Live    client.Reader
 	Trail   trail.Trail
 	// Sandboxes are the Gateway's, from the cache.
 	Sandboxes []v1alpha1.Sandbox
+	Pods      *placement.Namespace
 }
 
 // Restart takes the State that has been published, and returns it as it stands afterwards.
 func (s Restarter) Restart(ctx context.Context, revision string, state connection.State) (connection.State, error) {
 	r := s.Runtime
-	if r.pod == nil || r.pod.DeletionTimestamp != nil || revision == "" {
-		return state, nil
-	}
-	statefulSet, err := find[appsv1.StatefulSet](ctx, r, r.key(workload.Name))
+	cause, statefulSet := r.restartCause(revision), r.statefulSet
 	switch {
-	case statefulSet == nil:
-		return state, err
-	case r.Serving() && state.Rollout == nil:
-		return state, nil
-	// A gateway that does not serve has no session to lose, so any difference from the template is worth a try.
-	case !r.Serving() && !r.outdated(revision) && r.pod.Labels[appsv1.StatefulSetRevisionLabel] == statefulSet.Status.UpdateRevision:
+	case r.pod == nil || r.pod.DeletionTimestamp != nil || statefulSet == nil, r.Serving() && (state.Rollout == nil || cause.key == ""):
 		return state, nil
 	case r.Serving():
+		var err error
 		if state.Rollout, err = s.awaitTurn(ctx, state); err != nil {
 			return state, err
 		}
+	// A gateway that does not serve has no session to lose, so any difference from the template is worth a try.
+	case cause.key == "" && (revision == "" || r.pod.Labels[appsv1.StatefulSetRevisionLabel] == statefulSet.Status.UpdateRevision):
+		return state, nil
 	}
 	// Until its controller has seen the new template, the old pod would come back.
 	if statefulSet.Status.ObservedGeneration < statefulSet.Generation {
@@ -78,9 +116,12 @@ func (s Restarter) Restart(ctx context.Context, revision string, state connectio
 		}
 		return state, ErrRestarting
 	}
-	act := trail.Act{Action: "restart the gateway", Reason: v1alpha1.EventRestarted, Why: "Restarted the gateway for a change to its spec"}
+	act := trail.Act{Action: "restart the gateway", Reason: v1alpha1.EventRestarted, Why: "Restarted the gateway " + cmp.Or(cause.why, "for a change to its StatefulSet")}
 	if err := s.Trail.Do(ctx, act, func() error { return r.objects.Delete(ctx, r.pod) }); err != nil {
 		return state, err
+	}
+	if eviction := r.eviction(); eviction != nil {
+		r.gateway.Status.LastEviction = eviction.Record(r.now)
 	}
 	return connection.State{Err: ErrRestarting, Rollout: state.Rollout}, ErrRestarting
 }
@@ -94,6 +135,9 @@ func (s Restarter) awaitTurn(ctx context.Context, state connection.State) (*v1al
 		rollout.CheckTime = nil
 	}
 	hold := gate.sandboxes(s.Sandboxes)
+	if hold == nil {
+		hold = gate.evictions(ctx, s.Pods, s.Sandboxes)
+	}
 	if hold == nil {
 		hold = gate.remote(ctx, s.Sandboxes)
 	}
@@ -110,7 +154,7 @@ func (s Restarter) awaitTurn(ctx context.Context, state connection.State) (*v1al
 
 	// The cache may not show yet that somebody has connected.
 	var live v1alpha1.SandboxList
-	if err := s.Live.List(ctx, &live, client.InNamespace(gate.gateway.Namespace), client.MatchingFields{"spec.gatewayRef.name": gate.gateway.Name}); err != nil {
+	if err := s.Live.List(ctx, &live, client.InNamespace(gate.gateway.Namespace), client.MatchingFields{placement.ByGatewayName: gate.gateway.Name}); err != nil {
 		return rollout, fmt.Errorf("listing Sandboxes: %w", err)
 	}
 	if hold = gate.sandboxes(live.Items); hold != nil {

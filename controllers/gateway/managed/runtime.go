@@ -7,7 +7,9 @@ import (
 	"errors"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -28,9 +30,11 @@ type Runtime struct {
 	// offLimits says why the namespace may be neither used nor deleted.
 	offLimits error
 	// These are nil while they do not exist.
-	namespace *corev1.Namespace
-	pod       *corev1.Pod
-	claim     *corev1.PersistentVolumeClaim
+	namespace   *corev1.Namespace
+	pod         *corev1.Pod
+	claim       *corev1.PersistentVolumeClaim
+	statefulSet *appsv1.StatefulSet
+	binding     *rbacv1.RoleBinding
 }
 
 // Observe reads a Gateway's runtime. objects is nil for an operator that lacks the rights to run gateways.
@@ -57,13 +61,18 @@ func Observe(ctx context.Context, objects *applier.Applier, gateway *v1alpha1.Ga
 		return r, nil
 	}
 	r.namespace = namespace
-	var podErr, claimErr error
+	var podErr, setErr, bindingErr, claimErr error
+	r.statefulSet, setErr = find[appsv1.StatefulSet](ctx, r, r.key(workload.Name))
+	r.binding, bindingErr = find[rbacv1.RoleBinding](ctx, r, r.key(workload.OperatorName))
 	r.pod, podErr = find[corev1.Pod](ctx, r, r.key(workload.PodName))
 	if gateway.Spec.Managed.Database == nil {
 		r.claim, claimErr = find[corev1.PersistentVolumeClaim](ctx, r, r.key(workload.ClaimName))
 	}
-	return r, errors.Join(podErr, claimErr)
+	return r, errors.Join(podErr, setErr, bindingErr, claimErr)
 }
+
+// Readable reports whether the operator has its rights to the namespace's pods and claims.
+func (r *Runtime) Readable() bool { return r.binding != nil }
 
 // Serving reports whether the gateway can have sessions. One that fails its readiness probe still can.
 func (r *Runtime) Serving() bool {

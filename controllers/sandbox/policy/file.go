@@ -64,6 +64,9 @@ func Read(ctx context.Context, files *refs.Reader, sandbox *v1alpha1.Sandbox, ve
 	return file, report, err
 }
 
+// Digest identifies what the file says.
+func (f File) Digest() string { return f.digest }
+
 // ForCreate is the policy to create a sandbox with, or nil.
 func (f File) ForCreate(dialect openshell.Dialect) *openshell.Policy {
 	return policy.ForCreate(f.Policy, dialect)

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -59,4 +60,19 @@ func (s *Syncer) revert(ctx context.Context, latest *openshell.PolicyRevision) e
 		return nil
 	}
 	return s.send(ctx, trail.Revert("restore the policy", "The policy was changed by hand, and the last good one is put back: "+strings.Join(drift, ", ")), sent.Policy)
+}
+
+// Loaded returns the policy that a sandbox has, or last had. Unless first is set, it is nil if that is still its first.
+func Loaded(ctx context.Context, client Client, actual *openshell.Sandbox, first bool) (*openshell.Policy, error) {
+	latest, err := client.PolicyRevision(ctx, actual.Name, 0)
+	if err == nil && latest.State == openshell.PolicyFailed && latest.Active != 0 {
+		latest, err = client.PolicyRevision(ctx, actual.Name, latest.Active)
+	}
+	if errors.Is(err, openshell.ErrNotFound) {
+		latest, err = &openshell.PolicyRevision{Policy: actual.Spec.Policy}, nil
+	}
+	if err != nil || latest.Revision <= 1 && !first {
+		return nil, err
+	}
+	return latest.Policy, nil
 }

@@ -47,6 +47,8 @@ type Result struct {
 	Report loop.Report
 	// Blocked names the changes that only a new sandbox can have.
 	Blocked []string
+	// Drifted is set if the policy was changed by hand, and may stay so.
+	Drifted bool
 	// Unusable says why a new sandbox might not get this policy either.
 	Unusable error
 	// Loading is set while a running sandbox has yet to show that it can load this policy.
@@ -140,6 +142,7 @@ func (s *Syncer) apply(ctx context.Context, declared File, latest *openshell.Pol
 		s.notApplied(v1alpha1.ReasonSuspended, "spec.suspend keeps the policy as it is: "+differences)
 		return nil
 	case byHand && s.reportsDrift():
+		s.result.Drifted = true
 		s.notApplied(v1alpha1.ReasonPolicyDrifted, "changed by hand, and left so because driftPolicy is Report: "+differences)
 		return s.keepLastGood(ctx, latest)
 	case byHand:

@@ -62,6 +62,7 @@ func Sandbox[Phase ~int32](meta Meta, spec Spec, status Status[Phase]) *openshel
 			Requests:         quantities(template, "requests"),
 			Limits:           quantities(template, "limits"),
 			Providers:        spec.GetProviders(),
+			Placement:        DecodePlacement(template.GetDriverConfig()),
 		},
 		Phase:         cmp.Or(phases[int32(status.GetPhase())], openshell.PhaseUnknown),
 		InstanceID:    status.GetMainProcessInstanceId(),
@@ -90,7 +91,7 @@ func quantities(template *commonpb.SandboxTemplate, section string) map[string]s
 }
 
 // Template is the part of a spec that shapes the pod.
-func Template(spec openshell.SandboxSpec) *commonpb.SandboxTemplate {
+func Template(spec openshell.SandboxSpec) (*commonpb.SandboxTemplate, error) {
 	template := &commonpb.SandboxTemplate{Image: spec.Image, RuntimeClassName: spec.RuntimeClassName}
 	sections := map[string]*structpb.Value{}
 	for section, byName := range map[string]map[string]string{"requests": spec.Requests, "limits": spec.Limits} {
@@ -105,7 +106,9 @@ func Template(spec openshell.SandboxSpec) *commonpb.SandboxTemplate {
 	if len(sections) > 0 {
 		template.Resources = &structpb.Struct{Fields: sections}
 	}
-	return template
+	var err error
+	template.DriverConfig, err = encodePlacement(spec.Placement)
+	return template, err
 }
 
 // GPUs is nil for none, as the gateway refuses a count of zero.

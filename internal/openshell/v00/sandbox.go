@@ -2,6 +2,7 @@ package v00
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
@@ -11,14 +12,15 @@ import (
 
 func (c *calls) CreateSandbox(ctx context.Context, request openshell.NewSandbox) (*openshell.Sandbox, error) {
 	spec := request.Spec
-	policy, err := dialect.Encode[v00pb.SandboxPolicy](spec.Policy)
-	if err != nil {
+	policy, policyErr := dialect.Encode[v00pb.SandboxPolicy](spec.Policy)
+	template, templateErr := dialect.Template(spec)
+	if err := errors.Join(policyErr, templateErr); err != nil {
 		return nil, err
 	}
 	reply, err := c.rpc.CreateSandbox(ctx, &v00pb.CreateSandboxRequest{
 		Workspace: c.workspace, Name: request.Name, Labels: request.Labels, Annotations: request.Annotations,
 		Spec: &v00pb.SandboxSpec{
-			Template: dialect.Template(spec), ResourceRequirements: dialect.GPUs(spec.GPUs), Environment: spec.Env,
+			Template: template, ResourceRequirements: dialect.GPUs(spec.GPUs), Environment: spec.Env,
 			Command: spec.Command, Tty: spec.TTY, Policy: policy, Providers: spec.Providers,
 		},
 	})

@@ -18,14 +18,15 @@ var restartPolicies = map[openshell.RestartPolicy]v01pb.SandboxRestartPolicy{
 
 func (c *calls) CreateSandbox(ctx context.Context, request openshell.NewSandbox) (*openshell.Sandbox, error) {
 	spec := request.Spec
-	policy, err := dialect.Encode[v01pb.SandboxPolicy](spec.Policy)
-	if err != nil {
+	policy, policyErr := dialect.Encode[v01pb.SandboxPolicy](spec.Policy)
+	template, templateErr := dialect.Template(spec)
+	if err := errors.Join(policyErr, templateErr); err != nil {
 		return nil, err
 	}
 	reply, err := c.rpc.CreateSandbox(ctx, &v01pb.CreateSandboxRequest{
 		WorkspaceScope: c.scope, Name: request.Name, Labels: request.Labels, Annotations: request.Annotations,
 		Spec: &v01pb.SandboxSpec{
-			Template: dialect.Template(spec), ResourceRequirements: dialect.GPUs(spec.GPUs), Environment: spec.Env,
+			Template: template, ResourceRequirements: dialect.GPUs(spec.GPUs), Environment: spec.Env,
 			Command: spec.Command, Tty: spec.TTY, Policy: policy, Providers: spec.Providers,
 			RestartPolicy: restartPolicies[spec.RestartPolicy],
 		},
@@ -104,7 +105,7 @@ func sandbox(message *v01pb.Sandbox) *openshell.Sandbox {
 		}
 	}
 	if status := message.GetStatus(); status != nil {
-		converted.ExitCode = status.ExitCode
+		converted.ExitCode, converted.Restarts = status.ExitCode, status.GetRestartCount()
 	}
 	return converted
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/plugin/lifecycle"
 )
 
-// act is what delete, stop and start share.
+// act is what the commands that change a resource share.
 type act struct {
 	lifecycle.Actor
 	output string
@@ -112,6 +112,32 @@ func (p *plugin) start() *cobra.Command {
 		Example: "  kubectl openshell start dev",
 	}
 	return p.changeState(cmd, p.newAct(cmd, false), lifecycle.Actor.Start, "started", "is being started")
+}
+
+func (p *plugin) restart() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "restart NAME",
+		Short: "Restart a sandbox, after a drain, and keep its files",
+		Long: `Drain, stop and start a sandbox, or start one that has ended. It keeps its /sandbox directory.
+One that has ended is rebuilt if its gateway cannot start it again.
+
+With no terminal and no --yes, it refuses if there are sessions, or if their number is unknown.`,
+		Example: "  kubectl openshell restart dev",
+	}
+	return p.changeState(cmd, p.newAct(cmd, true), lifecycle.Actor.Restart, "restarted", "is being restarted")
+}
+
+func (p *plugin) rebuild() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rebuild NAME",
+		Short: "Apply the edits that wait, after a drain, and keep the files",
+		Long: `Drain a sandbox, and replace it with a new one on the same disk, as its spec now stands.
+It gets a new id, and keeps its /sandbox directory. It needs a managed gateway.
+
+With no terminal and no --yes, it refuses if there are sessions, or if their number is unknown.`,
+		Example: "  kubectl openshell rebuild dev",
+	}
+	return p.changeState(cmd, p.newAct(cmd, true), lifecycle.Actor.Rebuild, "rebuilt", "is being rebuilt")
 }
 
 func (p *plugin) changeState(cmd *cobra.Command, a *act, change func(lifecycle.Actor, context.Context, *v1alpha1.Sandbox) error, done, begun string) *cobra.Command {

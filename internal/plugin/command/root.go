@@ -55,7 +55,7 @@ func New(streams console.Streams) *cobra.Command {
 	hideKubectlFlags(root)
 
 	root.AddGroup(&cobra.Group{ID: groupUse, Title: "Use a sandbox:"}, &cobra.Group{ID: groupManage, Title: "Manage sandboxes and gateways:"})
-	root.AddCommand(p.connect(), p.exec(), p.forward(), p.logs(), p.status(), p.delete(), p.stop(), p.start(), p.importSandboxes(), p.setup(), p.doctor())
+	root.AddCommand(p.connect(), p.exec(), p.forward(), p.logs(), p.status(), p.delete(), p.stop(), p.start(), p.restart(), p.rebuild(), p.importSandboxes(), p.setup(), p.doctor())
 	return root
 }
 

@@ -58,6 +58,12 @@ func fixFor(r resource, obstacle *metav1.Condition) string {
 		return "start the gateway, or correct its endpoint with: " + r.kubectl("edit")
 	case obstacle.Reason == v1alpha1.ReasonGatewayNotFound:
 		return "create that Gateway, or delete this resource with: " + r.kubectl("delete")
+	case obstacle.Reason == v1alpha1.ReasonUnschedulable:
+		return "add or uncordon a node, or change its resources, nodeSelector or tolerations with: " + r.kubectl("edit")
+	case obstacle.Reason == v1alpha1.ReasonQuotaExceeded:
+		return "stop another sandbox, lower its resources, or raise the Gateway's spec.managed.quota"
+	case obstacle.Reason == v1alpha1.ReasonSandboxFailed:
+		return fmt.Sprintf("see why with: %s; then mend the spec, and start it again with its files: %s", cluster.Command("logs", r), cluster.Command("restart", r))
 	case obstacle.Type == v1alpha1.ConditionStalled, obstacle.Reason == v1alpha1.ReasonSecretNotFound:
 		return "do as the message says, and it clears by itself; its Events are in: " + r.kubectl("describe")
 	default:

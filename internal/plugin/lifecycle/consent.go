@@ -1,4 +1,4 @@
-// Package lifecycle deletes, stops and starts through the resources, so that the operator's drain always applies.
+// Package lifecycle deletes, stops, starts, restarts and rebuilds through the resources, so that the operator's drain always applies.
 package lifecycle
 
 import (

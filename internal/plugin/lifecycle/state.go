@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -28,13 +29,17 @@ func (a Actor) Stop(ctx context.Context, sandbox *v1alpha1.Sandbox) error {
 
 // Start sets a Sandbox's state to Running.
 func (a Actor) Start(ctx context.Context, sandbox *v1alpha1.Sandbox) error {
-	if err := changeable(sandbox); err != nil {
+	if err := cmp.Or(changeable(sandbox), unexpired(sandbox)); err != nil {
 		return err
 	}
+	return a.setState(ctx, sandbox, v1alpha1.StateRunning)
+}
+
+func unexpired(sandbox *v1alpha1.Sandbox) error {
 	if expiry := sandbox.Spec.ExpireTime; expiry != nil && expiry.Time.Before(time.Now()) {
 		return fmt.Errorf("sandbox %q expired at %s; move or remove spec.expireTime first", sandbox.Name, expiry.UTC().Format(time.RFC3339))
 	}
-	return a.setState(ctx, sandbox, v1alpha1.StateRunning)
+	return nil
 }
 
 func changeable(sandbox *v1alpha1.Sandbox) error {
@@ -48,14 +53,18 @@ func changeable(sandbox *v1alpha1.Sandbox) error {
 	}
 }
 
-// setState leaves the Sandbox as the API server returned it.
 func (a Actor) setState(ctx context.Context, sandbox *v1alpha1.Sandbox, state v1alpha1.State) error {
+	// The UID cannot be changed, so naming it keeps the patch from a namesake.
+	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"state":%q}}`, sandbox.UID, state)
+	return a.change(ctx, sandbox, patch, func(now *v1alpha1.Sandbox) (bool, error) { return reached(now, state) })
+}
+
+// change patches a Sandbox, and follows it until it is done. It leaves the Sandbox as the API server returned it.
+func (a Actor) change(ctx context.Context, sandbox *v1alpha1.Sandbox, patch []byte, isDone func(*v1alpha1.Sandbox) (bool, error)) error {
 	mirror, err := a.Cluster.Sandboxes(ctx, sandbox.Namespace, cluster.Named(sandbox.Name))
 	if err != nil {
 		return err
 	}
-	// The UID cannot be changed, so naming it keeps the patch from a namesake.
-	patch := fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"state":%q}}`, sandbox.UID, state)
 	if err := a.Cluster.Patch(ctx, sandbox, client.RawPatch(types.MergePatchType, patch), client.FieldOwner("kubectl-openshell")); err != nil {
 		return a.Cluster.Explain(err, "patch", sandbox, client.ObjectKeyFromObject(sandbox))
 	}
@@ -71,7 +80,7 @@ func (a Actor) setState(ctx context.Context, sandbox *v1alpha1.Sandbox, state v1
 		if now.Generation < sandbox.Generation || !cluster.Observed(now) {
 			return false, changes, nil
 		}
-		done, err := reached(now, state)
+		done, err := isDone(now)
 		if !done && err == nil {
 			p.sandbox(now)
 		}

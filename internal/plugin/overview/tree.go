@@ -126,6 +126,10 @@ var acts = map[v1alpha1.Disruption]string{
 	v1alpha1.DisruptionStop:           "stopped",
 	v1alpha1.DisruptionExpire:         "expired; stopped",
 	v1alpha1.DisruptionRecreate:       "recreated",
+	v1alpha1.DisruptionRebuild:        "rebuilt",
+	v1alpha1.DisruptionRestart:        "restarted",
+	v1alpha1.DisruptionRestartRequest: "restarted",
+	v1alpha1.DisruptionEvict:          "moved off its node",
 	v1alpha1.DisruptionGatewayDelete:  "deleted with its gateway",
 	v1alpha1.DisruptionGatewayRollout: "its gateway restarts",
 }

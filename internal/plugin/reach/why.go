@@ -9,6 +9,7 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
 )
 
@@ -27,6 +28,8 @@ func whyAbsent(resource *v1alpha1.Sandbox) error {
 		return whyDeleted(resource)
 	case drain != nil && drain.Reason == v1alpha1.DisruptionRecreate:
 		return waiting("sandbox %q is being recreated", resource.Name)
+	case drain != nil && drain.Reason == v1alpha1.DisruptionRebuild && stalled == nil:
+		return waiting("sandbox %q is being rebuilt", resource.Name)
 	case stalled != nil && stalled.Reason == v1alpha1.ReasonConflict:
 		return final("sandbox %q is not available: %s", resource.Name, stalled.Message)
 	case resource.Status.Phase == v1alpha1.PhaseMissing && resource.Spec.MissingPolicy == v1alpha1.MissingReport:
@@ -60,14 +63,28 @@ func whyNotRunning(resource *v1alpha1.Sandbox, remote *openshell.Sandbox) error 
 	case openshell.PhaseDeleting:
 		return whyAbsent(resource)
 	case openshell.PhaseError, openshell.PhaseCompleted:
-		return final("sandbox %q has ended, in phase %s%s", resource.Name, remote.Phase, remoteCause(remote))
+		return whyEnded(resource, remote)
 	case openshell.PhaseStopping, openshell.PhaseStopped:
 		return cmp.Or(whyStopped(resource), waiting("sandbox %q is %s", resource.Name, phase))
 	}
-	if stalled := cluster.Holds(resource, v1alpha1.ConditionStalled); stalled != nil && stalled.Reason == v1alpha1.ReasonImagePullFailed {
+	if stalled := cluster.Holds(resource, v1alpha1.ConditionStalled); stalled != nil &&
+		(stalled.Reason == v1alpha1.ReasonImagePullFailed || stalled.Reason == v1alpha1.ReasonQuotaExceeded) {
 		return fmt.Errorf("sandbox %q cannot start: %s", resource.Name, stalled.Message)
 	}
 	return waiting("sandbox %q is %s", resource.Name, phase)
+}
+
+// whyEnded leaves it to the operator to say whether the sandbox will run again.
+func whyEnded(resource *v1alpha1.Sandbox, remote *openshell.Sandbox) error {
+	ended := fmt.Sprintf("sandbox %q has ended, in phase %s", resource.Name, remote.Phase)
+	switch phase := resource.Status.Phase; {
+	case resource.Status.ID != remote.ID || phase != v1alpha1.PhaseError && phase != v1alpha1.PhaseCompleted:
+		return waiting("%s%s", ended, remoteCause(remote))
+	case cluster.Holds(resource, v1alpha1.ConditionReconciling) != nil:
+		return waiting("%s%s", ended, cause(resource))
+	default:
+		return final("%s%s", ended, cmp.Or(cause(resource), remoteCause(remote)))
+	}
 }
 
 func cause(resource cluster.Resource) string {
@@ -97,6 +114,10 @@ func (s *Sandbox) Outage(err error) error {
 // Continuity says what a sandbox that was found again has in common with the one before.
 func Continuity(before, after *Found) string {
 	switch {
+	case before.ID != after.ID && after.Annotations[ownership.RebuiltAnnotation] != "" && after.Annotations[ownership.ReplacesAnnotation] == before.ID:
+		return "a rebuilt sandbox: /sandbox is intact, but its processes ended"
+	case before.ID != after.ID && after.Annotations[ownership.RebuiltAnnotation] != "":
+		return "a sandbox that has been replaced more than once: its processes ended, and its Events say whether its files stayed"
 	case before.ID != after.ID:
 		return "a new, empty sandbox: the old one and its files are gone"
 	case before.InstanceID != after.InstanceID:

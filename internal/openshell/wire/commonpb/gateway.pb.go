@@ -257,7 +257,9 @@ type SandboxTemplate struct {
 	Image            string                 `protobuf:"bytes,1,opt,name=image,proto3" json:"image,omitempty"`
 	RuntimeClassName string                 `protobuf:"bytes,2,opt,name=runtime_class_name,json=runtimeClassName,proto3" json:"runtime_class_name,omitempty"`
 	// Shaped like a container's resources, with quantities as strings.
-	Resources     *structpb.Struct `protobuf:"bytes,7,opt,name=resources,proto3" json:"resources,omitempty"`
+	Resources *structpb.Struct `protobuf:"bytes,7,opt,name=resources,proto3" json:"resources,omitempty"`
+	// Keyed by the name of the compute driver.
+	DriverConfig  *structpb.Struct `protobuf:"bytes,11,opt,name=driver_config,json=driverConfig,proto3" json:"driver_config,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -309,6 +311,13 @@ func (x *SandboxTemplate) GetRuntimeClassName() string {
 func (x *SandboxTemplate) GetResources() *structpb.Struct {
 	if x != nil {
 		return x.Resources
+	}
+	return nil
+}
+
+func (x *SandboxTemplate) GetDriverConfig() *structpb.Struct {
+	if x != nil {
+		return x.DriverConfig
 	}
 	return nil
 }
@@ -948,11 +957,12 @@ const file_commonpb_gateway_proto_rawDesc = "" +
 	"\x16CreateWorkspaceRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\")\n" +
 	"\x13GetWorkspaceRequest\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\"\x8c\x01\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\"\xca\x01\n" +
 	"\x0fSandboxTemplate\x12\x14\n" +
 	"\x05image\x18\x01 \x01(\tR\x05image\x12,\n" +
 	"\x12runtime_class_name\x18\x02 \x01(\tR\x10runtimeClassName\x125\n" +
-	"\tresources\x18\a \x01(\v2\x17.google.protobuf.StructR\tresources\"\\\n" +
+	"\tresources\x18\a \x01(\v2\x17.google.protobuf.StructR\tresources\x12<\n" +
+	"\rdriver_config\x18\v \x01(\v2\x17.google.protobuf.StructR\fdriverConfig\"\\\n" +
 	"\x14ResourceRequirements\x12D\n" +
 	"\x03gpu\x18\x01 \x01(\v22.openshell_operator.common.GpuResourceRequirementsR\x03gpu\">\n" +
 	"\x17GpuResourceRequirements\x12\x19\n" +
@@ -1031,15 +1041,16 @@ var file_commonpb_gateway_proto_goTypes = []any{
 var file_commonpb_gateway_proto_depIdxs = []int32{
 	0,  // 0: openshell_operator.common.HealthResponse.status:type_name -> openshell_operator.common.ServiceStatus
 	18, // 1: openshell_operator.common.SandboxTemplate.resources:type_name -> google.protobuf.Struct
-	7,  // 2: openshell_operator.common.ResourceRequirements.gpu:type_name -> openshell_operator.common.GpuResourceRequirements
-	11, // 3: openshell_operator.common.ExecSandboxEvent.stdout:type_name -> openshell_operator.common.ExecSandboxOutput
-	11, // 4: openshell_operator.common.ExecSandboxEvent.stderr:type_name -> openshell_operator.common.ExecSandboxOutput
-	12, // 5: openshell_operator.common.ExecSandboxEvent.exit:type_name -> openshell_operator.common.ExecSandboxExit
-	6,  // [6:6] is the sub-list for method output_type
-	6,  // [6:6] is the sub-list for method input_type
-	6,  // [6:6] is the sub-list for extension type_name
-	6,  // [6:6] is the sub-list for extension extendee
-	0,  // [0:6] is the sub-list for field type_name
+	18, // 2: openshell_operator.common.SandboxTemplate.driver_config:type_name -> google.protobuf.Struct
+	7,  // 3: openshell_operator.common.ResourceRequirements.gpu:type_name -> openshell_operator.common.GpuResourceRequirements
+	11, // 4: openshell_operator.common.ExecSandboxEvent.stdout:type_name -> openshell_operator.common.ExecSandboxOutput
+	11, // 5: openshell_operator.common.ExecSandboxEvent.stderr:type_name -> openshell_operator.common.ExecSandboxOutput
+	12, // 6: openshell_operator.common.ExecSandboxEvent.exit:type_name -> openshell_operator.common.ExecSandboxExit
+	7,  // [7:7] is the sub-list for method output_type
+	7,  // [7:7] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_commonpb_gateway_proto_init() }

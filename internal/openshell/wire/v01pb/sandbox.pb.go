@@ -320,6 +320,7 @@ type SandboxStatus struct {
 	CurrentPolicyVersion  uint32                       `protobuf:"varint,7,opt,name=current_policy_version,json=currentPolicyVersion,proto3" json:"current_policy_version,omitempty"`
 	MainProcessInstanceId string                       `protobuf:"bytes,8,opt,name=main_process_instance_id,json=mainProcessInstanceId,proto3" json:"main_process_instance_id,omitempty"`
 	ExitCode              *int32                       `protobuf:"varint,9,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
+	RestartCount          uint32                       `protobuf:"varint,14,opt,name=restart_count,json=restartCount,proto3" json:"restart_count,omitempty"`
 	unknownFields         protoimpl.UnknownFields
 	sizeCache             protoimpl.SizeCache
 }
@@ -385,6 +386,13 @@ func (x *SandboxStatus) GetMainProcessInstanceId() string {
 func (x *SandboxStatus) GetExitCode() int32 {
 	if x != nil && x.ExitCode != nil {
 		return *x.ExitCode
+	}
+	return 0
+}
+
+func (x *SandboxStatus) GetRestartCount() uint32 {
+	if x != nil {
+		return x.RestartCount
 	}
 	return 0
 }
@@ -1395,7 +1403,7 @@ const file_v01pb_sandbox_proto_rawDesc = "" +
 	"\x0erestart_policy\x18\x0f \x01(\x0e2,.openshell_operator.v01.SandboxRestartPolicyR\rrestartPolicy\x1a>\n" +
 	"\x10EnvironmentEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xb7\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xdc\x02\n" +
 	"\rSandboxStatus\x12K\n" +
 	"\n" +
 	"conditions\x18\x05 \x03(\v2+.openshell_operator.common.SandboxConditionR\n" +
@@ -1403,7 +1411,8 @@ const file_v01pb_sandbox_proto_rawDesc = "" +
 	"\x05phase\x18\x06 \x01(\x0e2$.openshell_operator.v01.SandboxPhaseR\x05phase\x124\n" +
 	"\x16current_policy_version\x18\a \x01(\rR\x14currentPolicyVersion\x127\n" +
 	"\x18main_process_instance_id\x18\b \x01(\tR\x15mainProcessInstanceId\x12 \n" +
-	"\texit_code\x18\t \x01(\x05H\x00R\bexitCode\x88\x01\x01B\f\n" +
+	"\texit_code\x18\t \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12#\n" +
+	"\rrestart_count\x18\x0e \x01(\rR\frestartCountB\f\n" +
 	"\n" +
 	"_exit_code\"L\n" +
 	"\x0fSandboxResponse\x129\n" +

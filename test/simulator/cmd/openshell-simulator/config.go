@@ -21,7 +21,8 @@ type config struct {
 	Gateway gatewayTable `toml:"gateway"`
 	Drivers struct {
 		Kubernetes struct {
-			SupervisorImage string `toml:"supervisor_image"`
+			SupervisorImage   string `toml:"supervisor_image"`
+			AllowDriverConfig bool   `toml:"allow_driver_config"`
 		} `toml:"kubernetes"`
 	} `toml:"drivers"`
 
@@ -96,6 +97,7 @@ func (c *config) apply(ctx context.Context, options *simulator.Options) (err err
 	if err := errors.Join(c.checkKeys(options.Version), c.Gateway.checkSecrets()); err != nil {
 		return err
 	}
+	options.AllowDriverConfig = c.Drivers.Kubernetes.AllowDriverConfig
 	if !c.Gateway.DisableTLS {
 		if options.TLS, err = c.Gateway.TLS.read(); err != nil {
 			return err

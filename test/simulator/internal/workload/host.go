@@ -21,11 +21,12 @@ type Host struct {
 	temporary bool
 	watchdog  *watchdog
 	processes map[string][]*Process
+	volumes   map[string]string
 }
 
 // NewHost keeps files in dir, or else in a temporary directory that goes with the Host.
 func NewHost(dir string) *Host {
-	return &Host{root: dir, temporary: dir == "", processes: map[string][]*Process{}}
+	return &Host{root: dir, temporary: dir == "", processes: map[string][]*Process{}, volumes: map[string]string{}}
 }
 
 // Dirs are a sandbox's directories.
@@ -40,8 +41,15 @@ type Dirs struct {
 
 func (h *Host) dirs(id string) Dirs {
 	run := filepath.Join(h.root, id)
-	return Dirs{Home: filepath.Join(run, "sandbox"), Temp: filepath.Join(run, "tmp"), Run: run}
+	home := filepath.Join(run, "sandbox")
+	if volume := h.volumes[id]; volume != "" {
+		home = filepath.Join(h.root, "volumes", volume)
+	}
+	return Dirs{Home: home, Temp: filepath.Join(run, "tmp"), Run: run}
 }
+
+// Mount makes a named volume a sandbox's Home. It outlasts Remove.
+func (h *Host) Mount(id, volume string) { h.volumes[id] = volume }
 
 func (h *Host) marker(id string) string { return filepath.Join(h.root, id, "marker") }
 

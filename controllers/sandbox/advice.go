@@ -1,0 +1,54 @@
+package sandbox
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/placement"
+)
+
+// Wherever status offers a command, the one that keeps the files comes first.
+
+// adviceOnEnd is for a sandbox that has ended, and that the operator will not run again unasked.
+func adviceOnEnd(s *scope, seen observation, last *v1alpha1.Termination) string {
+	keep := whereFilesAre(s, seen)
+	switch {
+	case seen.managed:
+		keep = "Its disk is kept. To start it again with its files: " + rebuildCommand(s.Resource)
+	case cureInPlace(seen) != cureNone:
+		keep = "Its disk is kept. To start it again with its files: " + restartCommand(s.Resource, last)
+	}
+	return keep + ". To replace it with a new, empty one: " + recreateCommand(s.Resource)
+}
+
+// adviceOnEdit is for an edit that waits.
+func adviceOnEdit(s *scope, seen observation) string {
+	keep := whereFilesAre(s, seen)
+	if seen.managed {
+		keep = "To apply it and keep the files: " + rebuildCommand(s.Resource)
+	}
+	return keep + ". To replace it with a new, empty one: " + recreateCommand(s.Resource)
+}
+
+// whereFilesAre is for an external gateway, whose disks the operator cannot reach.
+func whereFilesAre(s *scope, seen observation) string {
+	if seen.running() {
+		return fmt.Sprintf("To copy its files out: kubectl openshell -n %s exec %s -- tar -cC /sandbox . >files.tar", s.Resource.Namespace, s.Resource.Name)
+	}
+	return fmt.Sprintf("Its disk is kept. On Kubernetes that is claim %s, in the gateway's sandbox namespace: mount it in a pod there to copy the files out",
+		placement.ClaimName(objectName(s)))
+}
+
+func rebuildCommand(sandbox *v1alpha1.Sandbox) string {
+	return ownership.AnnotateCommand("osbx", sandbox, v1alpha1.RebuildAnnotation, sandbox.Status.ID)
+}
+
+func recreateCommand(sandbox *v1alpha1.Sandbox) string {
+	return ownership.AnnotateCommand("osbx", sandbox, v1alpha1.RecreateAnnotation, sandbox.Status.ID)
+}
+
+func restartCommand(sandbox *v1alpha1.Sandbox, last *v1alpha1.Termination) string {
+	return ownership.AnnotateCommand("osbx", sandbox, v1alpha1.RestartAnnotation, last.Time.UTC().Format(time.RFC3339))
+}

@@ -1,0 +1,62 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/workload"
+)
+
+// maxVariable is the most that Linux takes in one environment variable, less room for its name and OpenShell's own wrapping.
+const maxVariable = 127 << 10
+
+// checkManagedOnly refuses what only the operator's own rights to a runtime namespace make possible.
+func checkManagedOnly(s *scope, seen observation) error {
+	var field, fix string
+	switch spec := &s.Resource.Spec; {
+	case seen.managed:
+		return nil
+	case spec.UpdatePolicy == v1alpha1.UpdateRebuild:
+		field, fix = "spec.updatePolicy: Rebuild", "use Manual or Recreate"
+	case spec.Storage.Size != "":
+		field, fix = "spec.storage", "remove it"
+	default:
+		return nil
+	}
+	return loop.Stalled(v1alpha1.ReasonUnsupported, "%s needs a managed Gateway, and %q is external, so nothing is created or deleted; %s", field, s.Gateway.Name, fix)
+}
+
+// checkPod finds what a gateway would accept, though no pod could start with it.
+func checkPod(s *scope, spec openshell.SandboxSpec) error {
+	var quota v1alpha1.ResourceList
+	if managed := s.Gateway.Spec.Managed; managed != nil {
+		quota = managed.Quota
+	}
+	declared := &s.Resource.Spec
+	err := cmp.Or(workload.CheckResources("spec.resources", declared.Resources, quota), workload.CheckPlacement(field.NewPath("spec"), declared.Placement))
+	// 0.0.x hands each of these to its supervisor as JSON in one variable.
+	if s.Client.Version().Dialect() == openshell.Dialect00 {
+		err = cmp.Or(err, checkSize("spec.env", spec.Env), checkSize("spec.command", spec.Command))
+	}
+	if err != nil {
+		return loop.Stalled(v1alpha1.ReasonRejected, "%v", err)
+	}
+	return nil
+}
+
+func checkSize[T map[string]string | []string](field string, value T) error {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil || text.Len() <= maxVariable {
+		return err
+	}
+	return fmt.Errorf("%s takes %d KiB, and no process can start with more than %d KiB of it; put large values in files", field, text.Len()>>10, maxVariable>>10)
+}

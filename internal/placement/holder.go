@@ -1,0 +1,114 @@
+package placement
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/drain"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+)
+
+// StartTimeout bounds the wait for a sandbox that is starting, which can neither be stopped nor lose its gateway.
+const StartTimeout = 3 * time.Minute
+
+// holder is the resource that an evicted pod belongs to.
+type holder interface {
+	// holds says what an eviction that was first asked for at since waits for, and until when at the latest.
+	// If it waits for nothing, that time is zero.
+	holds(since time.Time) (what string, until time.Time)
+	lastEviction() *v1alpha1.Eviction
+	// moving reports whether status shows that an eviction is being carried out.
+	moving() bool
+}
+
+type sandboxHolder struct {
+	*v1alpha1.Sandbox
+	gateway *v1alpha1.Gateway
+}
+
+func (s sandboxHolder) lastEviction() *v1alpha1.Eviction { return s.Status.LastEviction }
+
+func (s sandboxHolder) moving() bool {
+	record := s.Status.Drain
+	return s.Status.Phase == v1alpha1.PhaseStopping || record != nil && record.Reason == v1alpha1.DisruptionEvict && record.Complete
+}
+
+func (s sandboxHolder) holds(since time.Time) (string, time.Time) {
+	name, record := fmt.Sprintf("Sandbox %s/%s", s.Namespace, s.Name), s.Status.Drain
+	limit := since.Add(s.gateway.Spec.Drain.MaxTimeout.Duration)
+	switch phase := s.Status.Phase; {
+	case phase == v1alpha1.PhaseUnknown:
+		return name + " may have sessions, and its gateway cannot be asked", limit
+	case Starting(&s.Status) && record != nil && record.Deadline != nil:
+	case Starting(&s.Status):
+		return name + " is starting, and is moved once it runs", earliest(limit, since.Add(StartTimeout))
+	case phase != v1alpha1.PhaseReady && phase != v1alpha1.PhaseStopping:
+		return "", time.Time{}
+	}
+	if record == nil || record.Deadline == nil && !record.Complete {
+		return fmt.Sprintf("%s has %s, and is being drained", name, countSessions(s.Status.Sessions)), latest(limit, since.Add(drain.Slack))
+	}
+	if !record.Complete {
+		return fmt.Sprintf("%s has %s, which may go on until %s", name, countSessions(s.Status.Sessions), stamp(record.Deadline.Time)), record.Deadline.Add(drain.Slack)
+	}
+	if version, err := openshell.ParseVersion(s.gateway.Status.Version); err == nil && !CanMove(s.Sandbox, version) {
+		return "", time.Time{}
+	}
+	if record.Deadline != nil {
+		limit = latest(limit, record.Deadline.Time)
+	}
+	return name + " has drained, and is stopping", limit.Add(drain.Slack)
+}
+
+// Starting reports whether a sandbox is on its way to Ready, with nothing known to be in the way.
+func Starting(status *v1alpha1.SandboxStatus) bool {
+	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
+	return (status.Phase == v1alpha1.PhaseProvisioning || status.Phase == v1alpha1.PhaseStarting) && ready != nil && ready.Reason == v1alpha1.ReasonProvisioning
+}
+
+type gatewayHolder struct {
+	*v1alpha1.Gateway
+	sandboxes []v1alpha1.Sandbox
+	running   bool
+}
+
+func (g gatewayHolder) lastEviction() *v1alpha1.Eviction { return g.Status.LastEviction }
+
+func (gatewayHolder) moving() bool { return false }
+
+func (g gatewayHolder) holds(since time.Time) (string, time.Time) {
+	if !g.running || g.Spec.Suspend || g.DeletionTimestamp != nil && len(g.sandboxes) == 0 {
+		return "", time.Time{}
+	}
+	what, limit := fmt.Sprintf("Gateway %s/%s goes once its sandboxes have drained", g.Namespace, g.Name), since.Add(g.Spec.Drain.MaxTimeout.Duration)
+	var last *v1alpha1.Sandbox
+	for i := range g.sandboxes {
+		status := &g.sandboxes[i].Status
+		if status.Drain != nil && status.Drain.Deadline != nil && !status.Drain.Complete && status.Phase != v1alpha1.PhaseUnknown &&
+			(last == nil || status.Drain.Deadline.After(last.Status.Drain.Deadline.Time)) {
+			last = &g.sandboxes[i]
+		}
+	}
+	if last == nil {
+		return what, limit.Add(drain.Slack)
+	}
+	deadline := last.Status.Drain.Deadline.Time
+	return fmt.Sprintf("%s. Sandbox %s has %s, which may go on until %s", what, last.Name, countSessions(last.Status.Sessions), stamp(deadline)), latest(limit, deadline).Add(drain.Slack)
+}
+
+func countSessions(count *int32) string {
+	if count == nil {
+		return "an unknown number of sessions"
+	}
+	return loop.Count(*count, "session", "sessions")
+}
+
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+func earliest(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }
+func latest(times ...time.Time) time.Time   { return slices.MaxFunc(times, time.Time.Compare) }
