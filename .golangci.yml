@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [alerts, contract, e2e]
+  build-tags: [alerts, bench, contract, e2e]
 
 linters:
   default: standard

@@ -97,10 +97,10 @@ test-faults:
 
 test-controllers:
 	$(ginkgo) --procs=3 ./test/managed
-	$(ginkgo) --procs=6 ./controllers/sandbox
+	$(ginkgo) --procs=6 ./controllers/sandbox ./test/recovery
 
 test-others:
-	go test -count=1 -p 3 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed)$$')
+	go test -count=1 -p 3 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed|test/recovery)$$')
 
 .PHONY: test-crashes
 test-crashes: ## Crash the operator at every write in all three ways. make test plays a sample.
@@ -111,7 +111,7 @@ test-crashes: ## Crash the operator at every write in all three ways. make test 
 test-race: ## Run the controllers and the concurrent packages under the race detector. Needs a C compiler.
 	$(call install-tools,control-plane)
 	CGO_ENABLED=1 go test -race -count=1 ./internal/drain ./internal/loop ./internal/session ./internal/openshell/... ./internal/plugin/... ./test/simulator
-	CGO_ENABLED=1 $(ginkgo) --race --procs=3 --keep-going ./controllers/... ./test/managed
+	CGO_ENABLED=1 $(ginkgo) --race --procs=3 --keep-going ./controllers/... ./test/managed ./test/recovery
 
 .PHONY: test-oldest-kubernetes
 test-oldest-kubernetes: ## Install on the oldest Kubernetes that the docs claim, and check the schemas there. Needs micromamba.
@@ -150,6 +150,12 @@ bench: ## Measure the operator beside two baselines. Needs Linux, and takes abou
 	$(call install-tools,control-plane agent-sandbox)
 	CGO_ENABLED=0 go build -tags grpcnotrace -o bin/ ./cmd/manager # as in the image
 	go run ./test/bench --agent-sandbox $(TOOLS)/agent-sandbox $(BENCH_ARGS)
+	$(MAKE) --no-print-directory bench-evictions
+
+.PHONY: bench-evictions
+bench-evictions: ## Measure a node drain and the eviction webhook. make bench includes it.
+	$(call install-tools,control-plane)
+	go test -count=1 -tags bench ./test/recovery -v -ginkgo.focus Benchmark
 
 ##@ Release
 

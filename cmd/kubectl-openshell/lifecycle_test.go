@@ -127,3 +127,21 @@ var _ = onOneDialect("start", func() {
 		Expect(stop.Err).To(gbytes.Say("back to Running"))
 	})
 })
+
+var _ = onOneDialect("restart and rebuild", func() {
+	It("restart keeps the id, and rebuild is refused on an external gateway", func() {
+		before := must(sim.Sandbox(remote()))
+		Expect(run("restart", "dev")).To(Equal("sandbox.openshell-operator.dev/dev restarted\n"))
+		Expect(sim.Sandbox(remote())).To(And(HaveField("ID", before.ID), HaveField("Phase", openshell.PhaseReady), Not(HaveField("InstanceID", before.InstanceID))))
+
+		Expect(refusal("rebuild", "dev")).To(ContainSubstring(`"main" is external; nothing was changed`))
+		Expect(w.Live(sandbox)()).To(HaveField("Annotations", Not(HaveKey(v1alpha1.RebuildAnnotation))))
+	})
+
+	It("restart fails with the way to the files, and logs with the cause, where an ended sandbox cannot start again", func() {
+		Expect(sim.EndMainProcess(remote(), 3)).To(Succeed())
+		Eventually(w.Live(sandbox)).Should(testbed.BeStalled(v1alpha1.ReasonSandboxFailed))
+		Expect(start("restart", "dev").Wait()).To(And(gexec.Exit(1), HaveField("Err", gbytes.Say("claim workspace-default--"))))
+		Expect(start("logs", "dev").Wait()).To(And(gexec.Exit(0), HaveField("Err", gbytes.Say(`the sandbox ended at .*exit code 3`))))
+	})
+})

@@ -13,7 +13,7 @@ import (
 
 // adviceOnEnd is for a sandbox that has ended, and that the operator will not run again unasked.
 func adviceOnEnd(s *scope, seen observation, last *v1alpha1.Termination) string {
-	keep := whereFilesAre(s, seen)
+	keep := whereFilesAre(s.Resource, seen)
 	switch {
 	case seen.managed:
 		keep = "Its disk is kept. To start it again with its files: " + rebuildCommand(s.Resource)
@@ -25,7 +25,7 @@ func adviceOnEnd(s *scope, seen observation, last *v1alpha1.Termination) string 
 
 // adviceOnEdit is for an edit that waits.
 func adviceOnEdit(s *scope, seen observation) string {
-	keep := whereFilesAre(s, seen)
+	keep := whereFilesAre(s.Resource, seen)
 	if seen.managed {
 		keep = "To apply it and keep the files: " + rebuildCommand(s.Resource)
 	}
@@ -33,12 +33,12 @@ func adviceOnEdit(s *scope, seen observation) string {
 }
 
 // whereFilesAre is for an external gateway, whose disks the operator cannot reach.
-func whereFilesAre(s *scope, seen observation) string {
+func whereFilesAre(sandbox *v1alpha1.Sandbox, seen observation) string {
 	if seen.running() {
-		return fmt.Sprintf("To copy its files out: kubectl openshell -n %s exec %s -- tar -cC /sandbox . >files.tar", s.Resource.Namespace, s.Resource.Name)
+		return fmt.Sprintf("To copy its files out: kubectl openshell -n %s exec %s -- tar -cC /sandbox . >files.tar", sandbox.Namespace, sandbox.Name)
 	}
 	return fmt.Sprintf("Its disk is kept. On Kubernetes that is claim %s, in the gateway's sandbox namespace: mount it in a pod there to copy the files out",
-		placement.ClaimName(objectName(s)))
+		placement.ClaimName(placement.ObjectName(v1alpha1.RemoteName(seen.actual.Workspace), seen.actual.Name)))
 }
 
 func rebuildCommand(sandbox *v1alpha1.Sandbox) string {

@@ -72,7 +72,8 @@ func (*Reconciler) Describe(sandbox *v1alpha1.Sandbox) child.Description {
 	}
 }
 
-// runDrain is the only writer of status.drain. With no drain to ask for a probe, it settles a count that is unknown.
+// runDrain is the only writer of status.drain. With no drain to ask for a probe, it settles a count that is unknown,
+// and whether exec works.
 func runDrain(ctx context.Context, s *scope, seen observation, requests []drain.Request) (report loop.Report) {
 	target := drain.Target{Sessions: seen.sessions, Prober: s.Memory.follower, Trail: s.Trail, Clock: s.Clock, Wake: s.Wake}
 	if seen.Exists() {
@@ -80,7 +81,8 @@ func runDrain(ctx context.Context, s *scope, seen observation, requests []drain.
 		target.Phase, target.Hooked = seen.actual.Phase, hooked && warnsTerminals(s.Resource)
 	}
 	s.Resource.Status.Drain, report = s.Memory.drainer.Drain(ctx, s.Resource.Status.Drain, requests, target, s.Now)
-	if len(requests) == 0 && seen.running() && !seen.sessions.Known && seen.sessions.PendingUntil.IsZero() && !s.Resource.Spec.Suspend {
+	inDoubt := !seen.sessions.Known || shellUnproven(s.Resource, seen)
+	if len(requests) == 0 && seen.running() && inDoubt && seen.sessions.PendingUntil.IsZero() && !s.Resource.Spec.Suspend {
 		report.RequeueBy(s.Memory.follower.Verify())
 	}
 	return report

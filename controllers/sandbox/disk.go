@@ -67,7 +67,7 @@ func (r *Reconciler) syncDisk(ctx context.Context, s *scope, seen observation, n
 func (r *Reconciler) checkRebuild(ctx context.Context, s *scope, seen observation) error {
 	if !seen.managed {
 		return loop.Stalled(v1alpha1.ReasonUnsupported, "a rebuild needs a managed Gateway, and %q is external, so nothing is deleted. Remove the annotation %s. %s",
-			s.Gateway.Name, v1alpha1.RebuildAnnotation, whereFilesAre(s, seen))
+			s.Gateway.Name, v1alpha1.RebuildAnnotation, whereFilesAre(s.Resource, seen))
 	}
 	return loop.Reword(r.disk(s).Prove(ctx, seen.actual.ID), "the sandbox is not rebuilt, and nothing is deleted: ",
 		". For a new, empty one, remove any rebuild annotation and run: "+recreateCommand(s.Resource))

@@ -183,6 +183,9 @@ func planRunning(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) (ne
 // planHealing runs a sandbox again under its id. A rebuild is a replacement like any other.
 func planHealing(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) step {
 	switch cure := cureOf(sandbox, seen); {
+	case cure == cureNone && restartRequested(sandbox) && termination(sandbox, seen) != nil:
+		return step{blocked: loop.Stalled(v1alpha1.ReasonUnsupported, "OpenShell %s cannot start a sandbox that has ended, and only a managed Gateway can rebuild it. %s",
+			seen.version, whereFilesAre(sandbox, seen))}
 	case cure == cureNone:
 		return step{}
 	case now.Before(restartTime(sandbox)):

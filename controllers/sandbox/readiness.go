@@ -53,7 +53,7 @@ func endedReason(s *scope, seen observation) error {
 	case cureOf(s.Resource, seen) == cureNone || s.Resource.Spec.Suspend || stopCause(s.Resource, s.Now) != "":
 		return loop.Stalled(v1alpha1.ReasonSandboxFailed, "the sandbox has ended: %s. %s", last.Message, adviceOnEnd(s, seen, last))
 	}
-	message := fmt.Sprintf("the sandbox has ended: %s. It is started again, with its files, at %s", last.Message, restartTime(s.Resource).UTC().Format(time.RFC3339))
+	message := fmt.Sprintf("the sandbox has ended: %s. It is started again at %s", last.Message, restartTime(s.Resource).UTC().Format(time.RFC3339))
 	return loop.Blocker{Reason: v1alpha1.ReasonSandboxFailed, Message: message, Stalled: last.Streak >= stallStreak}.Err()
 }
 

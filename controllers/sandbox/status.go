@@ -82,17 +82,21 @@ func summarizeActual(ctx context.Context, s *scope, seen observation, report *lo
 	report.RequeueBy(seen.causeAwaitedUntil)
 	report.DeferWriteUntil = seen.causeAwaitedUntil
 	starting := seen.is(openshell.PhaseProvisioning)
-	first := len(was.Conditions) == 0 && (starting || !seen.sessions.PendingUntil.IsZero())
+	first := len(was.Conditions) == 0 && (starting || !seen.sessions.PendingUntil.IsZero() || shellUnproven(sandbox, seen))
 	// After our own restart, the watch has yet to replay the warning that status shows.
 	replaying := starting && was.Phase == v1alpha1.PhaseProvisioning && seen.sessions.Trouble == nil
 	if (first || replaying) && status.Drain == nil && was.Drain == nil {
 		report.DeferWriteUntil = seen.firstSeen.Add(firstStatusTimeout)
 	}
 
-	if reason, message := readyReason(sandbox, seen, s.Now); reason != "" {
+	reason, message := readyReason(sandbox, seen, s.Now)
+	cause := checkShell(s, seen)
+	if reason == "" {
+		cause = notReadyReason(s, seen)
+	}
+	if cause == nil {
 		report.MarkTrue(v1alpha1.ConditionReady, reason, message)
 	} else {
-		cause := notReadyReason(s, seen)
 		blocker, _ := loop.BlockerOf(cause)
 		report.Set(v1alpha1.ConditionReady, metav1.ConditionFalse, blocker.Reason, blocker.Message)
 		// Nobody has to mend a sandbox that is going.

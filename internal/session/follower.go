@@ -168,7 +168,7 @@ func (f *Follower) handle(event openshell.Event) {
 			f.trouble = nil
 		} else {
 			// The next run sends its log anew, and no earlier probe can vouch for that.
-			f.provenAt = time.Time{}
+			f.provenAt, f.execs = time.Time{}, Execs{}
 		}
 		f.show()
 		f.wake()

@@ -33,6 +33,14 @@ type probes struct {
 	// staleSince is set while the last exec has not come back.
 	staleSince    time.Time
 	countsSockets bool
+	execs         Execs
+}
+
+// Execs is what the probes have shown of the sandbox's present run.
+type Execs struct {
+	// Work is set once one has run. Until then Failed counts those that reached the supervisor, and did not run.
+	Work   bool
+	Failed int
 }
 
 // Script is a shell script. Text from elsewhere goes in Args, which it reads as "$1" and so on.
@@ -90,7 +98,7 @@ func (f *Follower) probe(script func() Script) error {
 		case <-ctx.Done():
 		}
 	}
-	f.conclude(output)
+	f.conclude(output, echo != nil)
 	return err
 }
 
@@ -119,12 +127,17 @@ func (f *Follower) exec(script func() Script, output *lastBytes) (*echo, error) 
 	return echo, err
 }
 
-func (f *Follower) conclude(output lastBytes) {
+func (f *Follower) conclude(output lastBytes, ran bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	echo := f.echo
 	f.echo, f.probedAt = nil, f.clock.Now()
 	f.pending--
+	if ran {
+		f.execs = Execs{Work: true}
+	} else if echo != nil && len(echo.opened) > 0 && !f.execs.Work {
+		f.execs.Failed++
+	}
 	if echo != nil && echo.complete && !echo.outdated && f.synced {
 		f.provenAt, f.staleSince = f.probedAt, time.Time{}
 		match := socketCount.FindSubmatch(output)

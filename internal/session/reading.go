@@ -39,6 +39,7 @@ type Reading struct {
 	Trouble *openshell.PlatformEvent
 	// KeyRevision is the provider revision that the sandbox last logged, or zero.
 	KeyRevision uint64
+	Execs       Execs
 }
 
 // display is the count as it is shown.
@@ -55,7 +56,7 @@ func (f *Follower) Read() Reading {
 	defer f.mu.Unlock()
 	now := f.clock.Now()
 	f.save(now)
-	reading := Reading{Count: f.shown, Checkpoint: f.saved, Trouble: f.trouble, KeyRevision: f.keyRevision}
+	reading := Reading{Count: f.shown, Checkpoint: f.saved, Trouble: f.trouble, KeyRevision: f.keyRevision, Execs: f.execs}
 	if !f.synced && now.Before(f.pendingUntil) {
 		reading.PendingUntil = f.pendingUntil
 	}

@@ -9,6 +9,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
@@ -68,7 +69,7 @@ var _ = EachDialect("The referee", func(version string) {
 
 	It("catches a deadline that comes closer with no new notice", func() {
 		onStage("a lost notice", func(s *stage) {
-			c := s.newCast(s.newManagedSite("main", version))
+			c := s.newCast(s.newManagedSite("main", version, false))
 			s.lie = func(_ *site, truth openshell.Client) openshell.Client { return &muffler{Client: truth} }
 			s.startOperator()
 			c.atWork()
@@ -81,7 +82,7 @@ var _ = EachDialect("The referee", func(version string) {
 
 	It("catches a restart under a sandbox that is starting", func() {
 		onStage("a hidden start", func(s *stage) {
-			c := s.newCast(s.newManagedSite("main", version))
+			c := s.newCast(s.newManagedSite("main", version, false))
 			s.lie = func(_ *site, truth openshell.Client) openshell.Client { return emptyList{truth} }
 			s.startOperator()
 			c.site.Hold()
@@ -89,6 +90,20 @@ var _ = EachDialect("The referee", func(version string) {
 			Eventually(c.site.Sandboxes).Should(HaveLen(1))
 			s.rollOut(c.site, c.gateway)
 			Eventually(s.verdict).Should(ContainElement(HavePrefix(promiseWork)))
+		})
+	})
+
+	It("catches a disk that goes unasked", func() {
+		onStage("a lost hold", func(s *stage) {
+			c := s.newCast(s.newManagedSite("main", version, true))
+			s.lie = func(_ *site, truth openshell.Client) openshell.Client { return &unholder{truth, c} }
+			s.startOperator()
+			c.atWork()
+			c.session.Close()
+			c.site.ask(c.remote, rebuilding)
+			s.Annotate(c.sandbox, v1alpha1.RebuildAnnotation, c.sandbox.Status.ID)
+			Eventually(s.verdict).Should(ContainElement(HavePrefix(promiseWork)))
+			Eventually(s.Live(c.sandbox)).Should(HaveCondition(v1alpha1.ConditionRecreated, metav1.ConditionTrue, v1alpha1.ReasonDiskMissing))
 		})
 	})
 
@@ -174,6 +189,17 @@ type latecomer struct {
 func (l *latecomer) DeleteSandbox(ctx context.Context, name string) (openshell.Deletion, error) {
 	l.cast.session = l.cast.site.connect(name)
 	return l.Client.DeleteSandbox(ctx, name)
+}
+
+// unholder deletes the claim between the operator's last look at it and its create.
+type unholder struct {
+	openshell.Client
+	cast *cast
+}
+
+func (u *unholder) CreateSandbox(ctx context.Context, request openshell.NewSandbox) (*openshell.Sandbox, error) {
+	_ = u.cast.Client.Delete(ctx, u.cast.site.machines.Claim(request.Name)) // the first create has none
+	return u.Client.CreateSandbox(ctx, request)
 }
 
 // muffler keeps every notice but the first from the terminals.

@@ -34,7 +34,7 @@ type crashCase struct {
 }
 
 var _ = Describe("A crash at every write", func() {
-	for _, story := range slices.Concat(stories, managedStories) {
+	for _, story := range slices.Concat(stories, managedStories, diskStories) {
 		It("changes nothing about the end of: "+story.name, func() {
 			var runs []*cleanRun
 			for _, version := range simulator.Versions {
@@ -112,7 +112,7 @@ func tell(story story, version string, t trap, check func(*cast)) {
 	onStage(fmt.Sprintf("%s on %s, crash %s %s", story.name, version, t.moment, t.at), func(s *stage) {
 		var c *cast
 		if story.managed() {
-			c = s.newCast(s.newManagedSite("main", version))
+			c = s.newCast(s.newManagedSite("main", version, story.in(diskStories)))
 		} else {
 			c = s.newCast(s.newSite(version))
 		}
@@ -158,6 +158,10 @@ func (c *cast) endState() (state []string) {
 	for _, remote := range c.site.Sandboxes() {
 		add("sandbox %s is %s, image %s, providers %v, on record: %t", remote.Name, remote.Phase, remote.Spec.Image, remote.Spec.Providers, remote.ID == sandbox.Status.ID)
 	}
+	for _, claim := range c.site.claims() {
+		add("claim %s has %d owners, annotations %v", claim.Name, len(claim.OwnerReferences), claim.Annotations)
+	}
+	add("Sandbox has restarted %d times", sandbox.Status.Restarts)
 	// This also waits for the new operator.
 	add("%d watches", c.site.Watches(c.remote))
 	for _, remote := range c.site.Providers() {

@@ -95,7 +95,7 @@ func (s *stage) newHistory(seed uint64) *history {
 
 // newManagedHistory has a managed Gateway of each dialect.
 func (s *stage) newManagedHistory(seed uint64) *history {
-	sites := []*site{s.newManagedSite("red", simulator.Versions[seed%2]), s.newManagedSite("green", simulator.Versions[1-seed%2])}
+	sites := []*site{s.newManagedSite("red", simulator.Versions[seed%2], true), s.newManagedSite("green", simulator.Versions[1-seed%2], true)}
 	return s.populate(seed, slices.Concat(steps, managedSteps), sites, "red", "green")
 }
 
@@ -114,6 +114,9 @@ func (s *stage) populate(seed uint64, steps []step, sites []*site, teams ...stri
 		h.addSlot(t, "kept", func(spec *v1alpha1.SandboxSpec) {
 			spec.DeletionPolicy, spec.UpdatePolicy = v1alpha1.DeletionRetain, v1alpha1.UpdateManual
 		}).mayStay = true
+		if t.site.managed() {
+			h.addSlot(t, "rebuilt", func(spec *v1alpha1.SandboxSpec) { spec.UpdatePolicy = v1alpha1.UpdateRebuild })
+		}
 	}
 	for i, site := range sites {
 		// Strangers hold every rollout for a while, which would let each start finish first.

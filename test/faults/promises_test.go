@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
@@ -40,6 +41,9 @@ func (h *history) check() []string {
 	for _, s := range h.slots {
 		live := sandboxes[s.sandbox.Name]
 		if live == nil {
+			s.site.amend(s.remote, func(d *docket) {
+				d.disk.mustGo = d.disk.mustGo || s.sandbox.Spec.DeletionPolicy != v1alpha1.DeletionRetain
+			})
 			continue
 		}
 		if name := live.Status.RemoteName; name != "" && name != s.remote {
@@ -69,6 +73,9 @@ func (h *history) rest() {
 	for _, s := range h.slots {
 		s.site.Reconfigure(func(o *simulator.Options) { o.StartDelay = 0 })
 		s.site.setDown(false)
+		if machines := s.site.machines; machines != nil && s == s.slots[0] {
+			machines.Cordon(machines.First, false)
+		}
 		_ = s.site.ResumeLog(s.remote) // there may be no such sandbox
 	}
 	var now snapshot
@@ -78,7 +85,7 @@ func (h *history) rest() {
 	Eventually(func() []string {
 		now = h.snapshot()
 		if gaps = h.gaps(now); len(gaps) > 0 {
-			h.replaceEnded(now)
+			h.runEnded(now)
 			h.Clock.Step(stride)
 		}
 		return gaps
@@ -90,9 +97,10 @@ func (h *history) rest() {
 		if live := now.sandboxes[s.sandbox.Name]; live != nil && isReady(live) {
 			remote, _ := s.site.Sandbox(s.remote)
 			// A stopped sandbox is not recreated until it should run.
-			deferred := remote.ID != "" && (remote.Spec.Image != live.Spec.Image || live.Annotations[v1alpha1.RecreateAnnotation] == remote.ID)
+			deferred := remote.ID != "" && (remote.Spec.Image != live.Spec.Image || live.Annotations[v1alpha1.RecreateAnnotation] == remote.ID ||
+				live.Annotations[v1alpha1.RebuildAnnotation] == remote.ID)
 			s.site.amend(s.remote, func(d *docket) {
-				maps.DeleteFunc(d.asked, func(asked act, _ time.Time) bool { return asked != recreation || !deferred })
+				maps.DeleteFunc(d.asked, func(asked act, _ time.Time) bool { return asked != recreation && asked != rebuilding || !deferred })
 			})
 			s.mayStay = s.sandbox.Spec.DeletionPolicy == v1alpha1.DeletionRetain
 		}
@@ -105,15 +113,11 @@ func (h *history) rest() {
 	}
 }
 
-// replaceEnded does what the user of a sandbox would, if it started while its gateway had crashed.
-func (h *history) replaceEnded(now snapshot) {
+// runEnded lets a sandbox heal that has ended while it should be stopped. 0.0.x cannot stop it.
+func (h *history) runEnded(now snapshot) {
 	for _, s := range h.slots {
-		if live := now.sandboxes[s.sandbox.Name]; live != nil && live.Status.Phase == v1alpha1.PhaseError && s.site.managed() {
-			s.site.ask(s.remote, recreation)
-			h.edit(s, func(edited *v1alpha1.Sandbox) {
-				edited.Spec.State = v1alpha1.StateRunning
-				metav1.SetMetaDataAnnotation(&edited.ObjectMeta, v1alpha1.RecreateAnnotation, live.Status.ID)
-			})
+		if live := now.sandboxes[s.sandbox.Name]; live != nil && live.Status.LastTermination != nil && live.Status.LastTermination.RestartTime == nil {
+			h.edit(s, func(edited *v1alpha1.Sandbox) { edited.Spec.State = v1alpha1.StateRunning })
 		}
 	}
 }
@@ -144,12 +148,20 @@ func (h *history) gaps(now snapshot) (gaps []string) {
 			want(isReady(provider) && keys[keyName] == string(h.keys.Data[keyName]), provider, "should hold the key")
 		}
 
+		claims := t.site.claims()
+		claimOf := func(s *slot) *corev1.PersistentVolumeClaim {
+			if i := slices.IndexFunc(claims, func(c corev1.PersistentVolumeClaim) bool { return strings.HasSuffix(c.Name, "--"+s.remote) }); i >= 0 {
+				return &claims[i]
+			}
+			return nil
+		}
 		for _, s := range t.slots {
 			live := now.sandboxes[s.sandbox.Name]
 			remote, err := s.site.Sandbox(s.remote)
 			switch {
 			case live == nil:
 				want(err != nil || s.mayStay || s.squatted, s.sandbox, "has leaked")
+				want(s.mayStay || s.squatted || claimOf(s) == nil, s.sandbox, "has left its disk behind")
 			case gateway == nil:
 				want(waitsForGateway(live), live, "should wait for its Gateway")
 			case s.squatted:
@@ -160,6 +172,7 @@ func (h *history) gaps(now snapshot) (gaps []string) {
 				want(isReady(live) && live.Spec.State == v1alpha1.StateStopped, live, "should have a sandbox")
 			default:
 				want(isReady(live) && live.Status.Drain == nil, live, "should be gone or Ready")
+				want(claimOf(s) == nil || len(claimOf(s).OwnerReferences) == 1, live, "should have released its disk")
 				for what, holds := range h.likeness(s, live, remote) {
 					want(holds, live, what)
 				}
@@ -178,6 +191,7 @@ func (h *history) likeness(s *slot, live *v1alpha1.Sandbox, remote openshell.San
 		"should be in the state of its spec":     running && remote.Phase == openshell.PhaseReady || !running && remote.Phase == openshell.PhaseStopped,
 		"should have the image of its spec":      !running || live.Spec.UpdatePolicy == v1alpha1.UpdateManual || remote.Spec.Image == live.Spec.Image,
 		"should have been recreated":             !running || live.Annotations[v1alpha1.RecreateAnnotation] != remote.ID,
+		"should have been rebuilt":               !running || live.Annotations[v1alpha1.RebuildAnnotation] != remote.ID,
 		"should run with the key":                !running || len(live.Spec.ProviderRefs) == 0 || keys[keyName] == string(h.keys.Data[keyName]),
 		// After lost lines the count may be unknown or too high, and never too low.
 		fmt.Sprintf("should count %d sessions, not %s", sessions, show(count)): count != nil && *count == sessions || s.lossy && (count == nil || *count > sessions),

@@ -41,6 +41,7 @@ const (
 	deletion   act = "deletion"
 	recreation act = "recreation"
 	stopping   act = "stopping"
+	rebuilding act = "rebuilding"
 )
 
 // docket is the referee's record of one name on one gateway.
@@ -54,6 +55,7 @@ type docket struct {
 	notices  map[string]notice
 	visits   []*visit
 	probedAt time.Time
+	disk     disk
 }
 
 type notice struct{ since, deadline time.Time }
@@ -142,9 +144,9 @@ func (g *site) judge(call simulator.Call, proceed func() error) error {
 	switch call.Method {
 	case "DeleteSandbox":
 		if g.stillWanted(name) {
-			return g.judgeCut(call, proceed, recreation)
+			return g.judgeCut(call, proceed, recreation, rebuilding)
 		}
-		return g.judgeCut(call, proceed, deletion, recreation)
+		return g.judgeCut(call, proceed, deletion, recreation, rebuilding)
 	case "StopSandbox":
 		return g.judgeCut(call, proceed, stopping)
 	case "CreateSandbox", "StartSandbox", "CreateProvider", "DeleteProvider":
@@ -202,7 +204,12 @@ func (g *site) judgeCut(call simulator.Call, proceed func() error, excuses ...ac
 	}
 	g.stage.note("  %s %s, with %d connected", call.Method, call.Sandbox, len(connected))
 
-	asked, graceOver := false, false
+	if call.Method == "DeleteSandbox" {
+		d.disk.mayGo = d.disk.mayGo || !d.asked[recreation].IsZero() || !d.asked[deletion].IsZero()
+	}
+
+	// Healing needs no asking, and nor does a correction to a sandbox that has never run.
+	asked, graceOver := g.machines != nil && (remote.Ended() || call.Method == "DeleteSandbox" && d.disk.id != remote.ID), false
 	for _, act := range excuses {
 		if since := d.asked[act]; !since.IsZero() {
 			asked = true
@@ -211,8 +218,8 @@ func (g *site) judgeCut(call simulator.Call, proceed func() error, excuses ...ac
 		}
 	}
 	for cause, n := range d.notices {
-		keepsDisk := strings.Contains(cause, "will stay")
-		graceOver = graceOver || keepsDisk == (call.Method == "StopSandbox") && g.over(n, now)
+		keepsID := strings.Contains(cause, "will stay") && !strings.Contains(cause, "rebuilt")
+		graceOver = graceOver || keepsID == (call.Method == "StopSandbox") && g.over(n, now)
 	}
 
 	if !asked {

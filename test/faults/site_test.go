@@ -16,6 +16,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/workload"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
+	"github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
 const (
@@ -32,6 +33,8 @@ type site struct {
 	// runtime is the namespace of a managed gateway.
 	runtime  string
 	stopNode func()
+	// machines is set if its sandboxes have pods and claims.
+	machines *testbed.Machines
 
 	mu      sync.Mutex
 	dockets map[string]*docket
@@ -72,10 +75,15 @@ func (s *stage) newSite(version string) *site {
 }
 
 // newManagedSite is newSite for the managed Gateway of a name. It runs once the operator has made its pod.
-func (s *stage) newManagedSite(gateway, version string) *site {
+func (s *stage) newManagedSite(gateway, version string, withPods bool) *site {
 	site, key := s.newSite(version), types.NamespacedName{Namespace: s.Namespace, Name: gateway}
 	site.SetToken("")
-	_, stop := s.StartNode(key, site.Simulator)
+	var stop func()
+	if withPods {
+		site.machines, stop = s.StartMachines(key, site.Simulator, site.judgeMount)
+	} else {
+		_, stop = s.StartNode(key, site.Simulator)
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	site.endpoint, site.runtime, site.stopNode = workload.Endpoint(key), workload.NamespaceName(key), func() {

@@ -36,6 +36,7 @@ const (
 type stage struct {
 	*testbed.World
 	options operator.Options
+	webhook *testbed.WebhookServer
 	// lie stands between the operator and a gateway.
 	lie func(*site, openshell.Client) openshell.Client
 	// journal is printed if the play fails.
@@ -78,6 +79,8 @@ func newStage(ctx context.Context, c *testbed.Cluster, namespace string, clock *
 		lie:     func(_ *site, truth openshell.Client) openshell.Client { return truth },
 		journal: gbytes.NewBuffer(),
 	}
+	s.webhook = &testbed.WebhookServer{}
+	s.options.Manager.WebhookServer = s.webhook
 	s.options.Manager.Logger = zap.New(zap.WriteTo(s.journal), zap.ConsoleEncoder(), zap.Level(zapcore.ErrorLevel), zap.StacktraceLevel(zapcore.PanicLevel))
 	s.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})
 	return s

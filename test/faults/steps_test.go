@@ -11,6 +11,7 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/workload"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
 )
 
@@ -33,7 +34,7 @@ var steps = []step{
 		}
 	}},
 	{"edit the image", 4, func(h *history, s *slot) {
-		s.askUnlessKept(recreation)
+		s.askUnlessKept(s.update())
 		image := pick(h.random, "agent:0", "agent:1")
 		h.edit(s, func(live *v1alpha1.Sandbox) { live.Spec.Image = image })
 	}},
@@ -82,7 +83,7 @@ var steps = []step{
 	{"restart the gateway", 2, func(_ *history, s *slot) { s.site.setDown(true); s.site.setDown(false) }},
 
 	{"let a cache go stale", 4, func(h *history, _ *slot) {
-		resource := pick(h.random, "sandboxes", "gateways", "providers", "secrets", "configmaps")
+		resource := pick(h.random, "sandboxes", "gateways", "providers", "secrets", "configmaps", "pods", "persistentvolumeclaims")
 		h.note("  %s", resource)
 		for _, p := range h.processes() {
 			p.lag(resource)
@@ -113,6 +114,31 @@ var externalSteps = []step{
 
 var managedSteps = []step{
 	{"edit the Gateway", 8, func(h *history, s *slot) { h.rollOut(s.site, s.gateway.DeepCopy()) }},
+	{"ask for a rebuild", 6, func(h *history, s *slot) {
+		s.site.ask(s.remote, rebuilding)
+		h.edit(s, func(live *v1alpha1.Sandbox) {
+			metav1.SetMetaDataAnnotation(&live.ObjectMeta, v1alpha1.RebuildAnnotation, live.Status.ID)
+		})
+	}},
+	{"exit", 4, func(_ *history, s *slot) {
+		if !s.squatted {
+			_ = s.site.EndMainProcess(s.remote, 0) // it may not be running
+		}
+	}},
+	{"delete the pod", 4, func(_ *history, s *slot) {
+		if !s.squatted {
+			s.site.losePod(s.remote)
+		}
+	}},
+	{"evict the pod", 6, func(_ *history, s *slot) { s.site.evict(s.remote) }},
+	{"drain the first node", 2, func(_ *history, s *slot) {
+		s.site.machines.Cordon(s.site.machines.First, true)
+		s.site.review(workload.PodName)
+		for _, s := range s.slots {
+			s.site.evict(s.remote)
+		}
+	}},
+	{"uncordon", 2, func(_ *history, s *slot) { s.site.machines.Cordon(s.site.machines.First, false) }},
 	{"make starts slow", 4, func(_ *history, s *slot) {
 		s.site.Reconfigure(func(o *simulator.Options) { o.StartDelay = time.Minute })
 	}},
@@ -140,7 +166,7 @@ var cascades = []metav1.DeletionPropagation{metav1.DeletePropagationBackground, 
 func (h *history) apply(s *slot) {
 	// A sandbox that stays, or is still going, may have another image than the manifest.
 	if remote, err := s.site.Sandbox(s.remote); err == nil && remote.Spec.Image != s.sandbox.Spec.Image {
-		s.askUnlessKept(recreation)
+		s.askUnlessKept(s.update())
 	}
 	for _, manifest := range []client.Object{s.gateway.DeepCopy(), s.provider.DeepCopy(), s.sandbox.DeepCopy()} {
 		Expect(client.IgnoreAlreadyExists(h.Client.Create(h.Ctx, manifest))).To(Succeed())
@@ -172,6 +198,14 @@ func (s *stage) catchUp() {
 	for _, p := range s.processes() {
 		p.catchUp()
 	}
+}
+
+// update is the act that an edit to the image asks for.
+func (s *slot) update() act {
+	if s.sandbox.Spec.UpdatePolicy == v1alpha1.UpdateRebuild {
+		return rebuilding
+	}
+	return recreation
 }
 
 func (s *slot) askUnlessKept(act act) bool {

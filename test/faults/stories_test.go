@@ -1,6 +1,7 @@
 package faults_test
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
@@ -23,8 +24,10 @@ type story struct {
 	play func(c *cast, begin func())
 }
 
-func (s story) managed() bool {
-	return slices.ContainsFunc(managedStories, func(other story) bool { return other.name == s.name })
+func (s story) managed() bool { return s.in(managedStories) || s.in(diskStories) }
+
+func (s story) in(stories []story) bool {
+	return slices.ContainsFunc(stories, func(other story) bool { return other.name == s.name })
 }
 
 // cast is what a story is about. None of it is created yet.
@@ -193,6 +196,64 @@ var managedStories = []story{
 		c.session.Close()
 		c.AwaitGone(c.sandbox, c.gateway)
 	}},
+}
+
+// diskStories run on a managed gateway whose sandboxes have pods and claims.
+var diskStories = []story{
+	{"rebuild", func(c *cast, begin func()) {
+		c.sandbox.Spec.UpdatePolicy, c.sandbox.Spec.MissingPolicy = v1alpha1.UpdateRebuild, v1alpha1.MissingReport
+		c.atWork()
+		begin()
+		c.site.ask(c.remote, rebuilding)
+		c.Edit(c.sandbox, func() { c.sandbox.Spec.Image = "agent:2" })
+		c.AwaitDeadline(c.sandbox)
+		c.session.Close()
+		Eventually(c.soon).Should(And(BeReady(), HaveCondition(v1alpha1.ConditionRebuilt, metav1.ConditionTrue, v1alpha1.ReasonSpecChanged)))
+	}},
+
+	{"healing after a lost pod", func(c *cast, begin func()) {
+		c.atWork()
+		begin()
+		c.site.losePod(c.remote)
+		Eventually(c.soon).Should(And(BeReady(), HaveField("Status.Restarts", BeEquivalentTo(1))))
+	}},
+
+	{"eviction", func(c *cast, begin func()) {
+		c.atWork()
+		begin()
+		machines := c.site.machines
+		machines.Cordon(machines.First, true)
+		Eventually(func() *v1alpha1.DrainStatus {
+			c.site.evict(c.remote)
+			return must(c.soon()).(*v1alpha1.Sandbox).Status.Drain
+		}).ShouldNot(BeNil())
+		c.AwaitDeadline(c.sandbox)
+		c.session.Close()
+		Eventually(c.Live(machines.Pod(c.remote))).Should(HaveField("Spec.NodeName", machines.Second))
+		Eventually(c.soon).Should(And(BeReady(), HaveField("Status.Drain", BeNil())))
+		Eventually(c.site.evict).WithArguments(c.remote).Should(Equal(http.StatusNotFound))
+	}},
+
+	{"deletion in the middle of a rebuild", func(c *cast, begin func()) {
+		c.sandbox.Spec.UpdatePolicy = v1alpha1.UpdateRebuild
+		c.atWork()
+		c.session.Close()
+		c.site.BreakImage(AbsentImage)
+		c.site.ask(c.remote, rebuilding)
+		c.Edit(c.sandbox, func() { c.sandbox.Spec.Image = AbsentImage })
+		Eventually(c.soon).Should(BeStalled(v1alpha1.ReasonImagePullFailed))
+		c.Clock.Step(time.Minute)
+		begin()
+		c.site.ask(c.remote, deletion)
+		c.Delete(c.sandbox)
+		c.AwaitGone(c.sandbox, c.site.machines.Claim(c.remote))
+	}},
+}
+
+// soon reads the Sandbox, with a clock that runs ahead past short pauses.
+func (c *cast) soon() (client.Object, error) {
+	c.Clock.Step(time.Second)
+	return c.Live(c.sandbox)()
 }
 
 // capDeletion deletes the Sandbox, edits the Gateway when more than its cap has passed, and stays connected to the end.

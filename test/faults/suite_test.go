@@ -27,8 +27,7 @@ func TestFaults(t *testing.T) {
 }
 
 var _ = BeforeSuite(func() {
-	cluster = testbed.StartCluster()
-	cluster.InstallAgentSandboxCRD()
+	cluster = testbed.StartCluster(testbed.AgentSandboxCRD())
 	bePatient()
 })
 

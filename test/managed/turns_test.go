@@ -158,3 +158,21 @@ var _ = Describe("A rollout beside other work", func() {
 		})
 	})
 })
+
+var _ = Describe("kubectl rollout restart", func() {
+	It("is a rollout with its drain, unless it was asked of a release that ignored it", func() {
+		gateway, n := readyGateway(specFor("0.1.7"))
+		sandbox := w.ReadySandbox("dev", gateway)
+		shell, pod, set := w.Shell(n.sim, sandbox), must(n.podUID()), n.statefulSet()
+		w.Edit(set, func() { set.Spec.Template.Annotations["kubectl.kubernetes.io/restartedAt"] = "2026-01-01T00:00:00Z" })
+		Consistently(w.Live(gateway), time.Second).Should(HaveField("Status.Rollout", BeNil()))
+
+		must(w.Run(w.Ctx, "rollout", "restart", "--namespace", n.namespace, "statefulset", set.Name))
+		Eventually(shell.Output).Should(ContainSubstring("about to restart"))
+		Expect(n.podUID()).To(Equal(pod))
+		shell.Close()
+		Eventually(n.podUID).ShouldNot(Equal(pod))
+		w.ExpectEvent(gateway, v1alpha1.EventRestarted, "kubectl rollout restart")
+		Eventually(w.Live(gateway)).Should(And(testbed.BeReady(), HaveField("Status.Rollout", BeNil())))
+	})
+})

@@ -68,11 +68,17 @@ func (s *Sandbox) Existing(ctx context.Context) (*Found, error) {
 // Running is Existing for a sandbox in which a command can run now.
 func (s *Sandbox) Running(ctx context.Context) (*Found, error) {
 	found, err := s.Existing(ctx)
-	if err != nil || found.Phase == openshell.PhaseReady {
+	if err != nil {
 		return found, err
 	}
 	resource, _, _ := s.Resource()
-	return nil, whyNotRunning(resource, found.Sandbox)
+	if found.Phase != openshell.PhaseReady {
+		return nil, whyNotRunning(resource, found.Sandbox)
+	}
+	if err := whyNoExec(resource); err != nil {
+		return nil, err
+	}
+	return found, nil
 }
 
 // ask checks the id, because a name alone may by now be someone else's sandbox.

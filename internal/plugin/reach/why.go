@@ -87,6 +87,14 @@ func whyEnded(resource *v1alpha1.Sandbox, remote *openshell.Sandbox) error {
 	}
 }
 
+// whyNoExec returns nil unless the operator has found that no command can run in a sandbox that is Ready.
+func whyNoExec(resource *v1alpha1.Sandbox) error {
+	if stalled := cluster.Holds(resource, v1alpha1.ConditionStalled); stalled != nil && stalled.Reason == v1alpha1.ReasonShellMissing {
+		return final("sandbox %q cannot be entered: %s", resource.Name, stalled.Message)
+	}
+	return nil
+}
+
 func cause(resource cluster.Resource) string {
 	if obstacle := cluster.Obstacle(resource); obstacle != nil {
 		return ": " + obstacle.Message

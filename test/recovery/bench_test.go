@@ -1,0 +1,93 @@
+//go:build bench
+
+package recovery
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/test/simulator"
+	. "github.com/openshell-operator/openshell-operator/test/testbed"
+)
+
+// This reports figures, and asserts none. make bench runs it.
+var _ = Describe("Benchmark", func() {
+	const count, stopDelay = 100, 2 * time.Second
+
+	It("drains a node with 100 sandboxes and no sessions", func() {
+		startGateway(legacy)
+		machines.EditNode(machines.Second, func(node *corev1.Node) { node.Spec.Unschedulable = true })
+		var sandboxes []*v1alpha1.Sandbox
+		for i := range count {
+			sandboxes = append(sandboxes, create(fmt.Sprint("s", i), `{}`))
+		}
+		for _, sandbox := range sandboxes {
+			Eventually(w.Live(sandbox), 5*time.Minute).Should(And(BeReady(), HaveSessions(0)))
+		}
+		sim.Reconfigure(func(o *simulator.Options) { o.StopDelay = stopDelay })
+		sim.OnExec(func(simulator.Exec) *simulator.ExecResult { return &simulator.ExecResult{Stdout: "\nsockets=1\n"} })
+		timed := func(call func()) time.Duration {
+			began := time.Now()
+			call()
+			return time.Since(began)
+		}
+		p99 := func(times []time.Duration) time.Duration {
+			slices.Sort(times)
+			return times[len(times)*99/100-1]
+		}
+
+		// With a session, each eviction is held, so it can be timed again and again. The whole request is an upper bound for the webhook's part.
+		var sessions []*simulator.Relay
+		for _, sandbox := range sandboxes {
+			sessions = append(sessions, must(sim.OpenSession(sandbox.Status.RemoteName)))
+		}
+		for _, sandbox := range sandboxes {
+			Eventually(w.Live(sandbox)).Should(HaveSessions(1))
+		}
+		machines.Cordon(machines.First, true)
+		var first, retries []time.Duration
+		for _, sandbox := range sandboxes {
+			first = append(first, timed(func() { Expect(evict(podOf(sandbox))).To(beHeld()) }))
+			w.AwaitDeadline(sandbox)
+		}
+		for _, sandbox := range slices.Repeat(sandboxes, 5) {
+			retries = append(retries, timed(func() { Expect(evict(podOf(sandbox))).To(beHeld()) }))
+		}
+		machines.Cordon(machines.First, false)
+		for i, sandbox := range sandboxes {
+			Eventually(w.Live(sandbox)).Should(HaveField("Status.Drain", BeNil()))
+			sessions[i].Close()
+		}
+		for _, sandbox := range sandboxes {
+			Eventually(w.Live(sandbox)).Should(HaveSessions(0))
+		}
+
+		machines.Cordon(machines.First, true)
+		free := timed(func() {
+			var drainers sync.WaitGroup
+			for _, sandbox := range sandboxes {
+				drainers.Go(func() {
+					defer GinkgoRecover()
+					Expect(evict(podOf(sandbox))).To(beHeld())
+				})
+			}
+			drainers.Wait()
+			Eventually(func() ([]corev1.Pod, error) {
+				var pods corev1.PodList
+				err := w.Client.List(w.Ctx, &pods, client.InNamespace(runtimeNamespace()), client.MatchingFields{"spec.nodeName": machines.First})
+				return pods.Items, err
+			}, 5*time.Minute, 250*time.Millisecond).Should(HaveLen(1), "only the gateway is left")
+		})
+		Expect(calls("StopSandbox")()).To(Equal(count))
+		fmt.Printf("\nNode free after %s, with a Stop of %s\nA held eviction at p99, from the client: the first %s, a retry %s\n",
+			free.Round(100*time.Millisecond), stopDelay, p99(first).Round(100*time.Microsecond), p99(retries).Round(100*time.Microsecond))
+	})
+})
