@@ -42,7 +42,7 @@ func main() {
 	managed := flag.Bool("managed-gateways", true, "Run the gateways of Gateways that have spec.managed.")
 	logging.BindFlags(flag.CommandLine)
 	flag.Parse()
-	options.ExternalOnly = !*managed
+	options.ExternalOnly, options.NodeName = !*managed, os.Getenv("NODE_NAME")
 
 	saveMemory(options.Manager.PprofBindAddress != "0")
 	logger := zap.New(zap.UseFlagOptions(&logging))

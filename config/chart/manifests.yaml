@@ -2641,6 +2641,10 @@ spec:
           valueFrom:
             fieldRef:
               fieldPath: metadata.namespace
+        - name: NODE_NAME
+          valueFrom:
+            fieldRef:
+              fieldPath: spec.nodeName
         - name: GOMEMLIMIT
           valueFrom:
             resourceFieldRef:
@@ -2689,6 +2693,7 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: openshell-operator
+      terminationGracePeriodSeconds: 3900
       volumes:
       - name: webhook-certificate
         secret:

@@ -17,6 +17,9 @@ spec:
     spec:
       serviceAccountName: openshell-operator
       enableServiceLinks: false
+      # The manager ends at once, unless its own node is being drained. It then stays for the sandboxes there, which
+      # by default take an hour at most.
+      terminationGracePeriodSeconds: 3900
       securityContext:
         runAsNonRoot: true
         seccompProfile: {type: RuntimeDefault}
@@ -46,6 +49,9 @@ spec:
             - name: POD_NAMESPACE
               valueFrom:
                 fieldRef: {fieldPath: metadata.namespace}
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef: {fieldPath: spec.nodeName}
             - name: GOMEMLIMIT
               valueFrom:
                 resourceFieldRef: {resource: limits.memory, divisor: "1"}

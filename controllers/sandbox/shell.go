@@ -14,7 +14,11 @@ const failedExecs = 2
 // shellUnproven reports whether a sandbox may be running without bash. 0.0.x needs bash for every exec, and for the default
 // main process. So only a sandbox with a command can be in its Ready phase while no exec works.
 func shellUnproven(sandbox *v1alpha1.Sandbox, seen observation) bool {
-	return seen.running() && len(sandbox.Spec.Command) > 0 && !sandbox.Spec.Suspend && seen.version.Dialect() == openshell.Dialect00 && !seen.sessions.Execs.Work
+	if !seen.running() || sandbox.Spec.Suspend || seen.version.Dialect() != openshell.Dialect00 {
+		return false
+	}
+	command := seen.actual.Spec.Command
+	return len(command) > 0 && command[0] != "/bin/bash" && !seen.sessions.Execs.Work
 }
 
 // checkShell returns nil unless status has to say that exec may not work. Until a probe has answered, an earlier verdict stands.

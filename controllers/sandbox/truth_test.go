@@ -195,10 +195,12 @@ var _ = onEachDialect("Status", func(version string) {
 	}, Entry("an outage", simulator.ErrUnavailable), Entry("a denial", simulator.ErrDenied), Entry("an internal error", simulator.ErrInternal))
 
 	It("never recreates a sandbox in Error unasked", func() {
-		sandbox := w.ReadySandbox("dev", gateway, func(s *v1alpha1.Sandbox) { s.Spec.UpdatePolicy = v1alpha1.UpdateRecreate })
+		sandbox := w.ReadySandbox("dev", gateway, func(s *v1alpha1.Sandbox) {
+			s.Spec.UpdatePolicy, s.Spec.RestartPolicy = v1alpha1.UpdateRecreate, "Never"
+		})
 		sim.ResetCalls()
 		Expect(sim.DeletePod(sandbox.Status.RemoteName)).To(Succeed())
-		Eventually(w.Live(sandbox)).Should(And(HavePhase(v1alpha1.PhaseError), BeStalled(v1alpha1.ReasonSandboxFailed, "terminating", v1alpha1.RecreateAnnotation)))
+		Eventually(w.Live(sandbox)).Should(And(HavePhase(v1alpha1.PhaseError), BeStalled(v1alpha1.ReasonSandboxFailed, "its pod was deleted", v1alpha1.RecreateAnnotation)))
 		w.Clock.Step(time.Hour)
 		Consistently(sim.Mutations).Should(BeEmpty())
 	})

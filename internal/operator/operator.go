@@ -45,15 +45,17 @@ type Options struct {
 	ExternalOnly bool
 	// WebhookPort serves the eviction webhook, unless it is zero. Manager.WebhookServer, with its own certificate, can take its place.
 	WebhookPort int
+	// NodeName is the node of the operator's pod, if it has one.
+	NodeName string
 
 	// Clock and Dial are real unless a test sets them.
 	Clock clock.WithDelayedExecution
 	Dial  connection.Dialer
 }
 
-// Run runs the operator until ctx ends or the lease is lost.
-func Run(ctx context.Context, config *rest.Config, options Options) error {
-	ctx, cancel := context.WithCancel(ctx)
+// Run runs the operator until the lease is lost, or stop has ended and no drain of its own node needs it.
+func Run(stop context.Context, config *rest.Config, options Options) error {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(stop))
 	defer cancel()
 	options.Namespace = cmp.Or(options.Namespace, DefaultNamespace)
 	if options.Clock == nil {
@@ -79,6 +81,10 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 			return fmt.Errorf("setting up the eviction webhook: %w", err)
 		}
 	}
+	defer context.AfterFunc(stop, func() {
+		runtimes.Outlast(ctx, options.NodeName)
+		cancel()
+	})()
 	// Setting up starts the caches, so it waits for the lease: a standby's could lag behind the leader's last acts, and
 	// undo them. Nor can a manager be stopped while it waits for caches that were set up before its start.
 	err = mgr.Add(manager.RunnableFunc(func(context.Context) error {

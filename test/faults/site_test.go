@@ -118,7 +118,7 @@ func (g *site) sessions(name string) (open []*visit) {
 func (g *site) stranger(sandbox openshell.NewSandbox) openshell.Sandbox {
 	made := must(g.CreateSandbox(sandbox))
 	g.amend(made.Name, func(d *docket) { d.stranger = true })
-	Expect(g.connect(made.Name)).NotTo(BeNil())
+	Eventually(g.connect).WithArguments(made.Name).ShouldNot(BeNil())
 	return made
 }
 

@@ -45,7 +45,7 @@ var _ = Describe("A managed Gateway that cannot start", func() {
 			Eventually(w.Live(gateway)).Should(testbed.BeReady())
 			Eventually(w.Live(sandbox)).Should(testbed.BeReady())
 		},
-		Entry("a volume", "storage: {className: "+absentClass+"}", v1alpha1.ReasonVolumeNotBound, "storage.className", "storage: null"),
+		Entry("a volume", "storage: {className: "+absentClass+"}", v1alpha1.ReasonVolumeNotBound, `waiting for StorageClass "absent" to provide the gateway's volume; spec.managed.storage.className`, "storage: null"),
 		Entry("an image", "images: {gateway: '"+absentImage+"'}", v1alpha1.ReasonImagePullFailed, absentImage, "images: null"),
 		Entry("a node", "resources: {requests: {cpu: 100}}", v1alpha1.ReasonUnschedulable, "spec.managed.resources", "resources: null"),
 		Entry("a crash", "images: {gateway: '"+crashingImage+"'}", v1alpha1.ReasonGatewayCrashing, "logs openshell-0 --previous", "images: null"),

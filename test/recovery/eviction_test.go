@@ -175,6 +175,21 @@ var _ = Describe("An eviction", func() {
 		expectRebuilt(sandbox, sandbox.Status.ID, v1alpha1.ReasonHealed)
 	})
 
+	It("is still held by an operator that is evicted from the same node, until the sandbox has moved", func() {
+		w.Operator.Options.NodeName = machines.First
+		w.Operator.Restart()
+		Eventually(evicting(podOf(sandbox))).Should(beHeld())
+		w.AwaitDeadline(sandbox)
+		ended := make(chan struct{})
+		go func() { w.Operator.Stop(); close(ended) }()
+		Consistently(func() error { w.Clock.Step(30 * time.Second); return evict(podOf(sandbox)) }).Should(beHeld())
+		Expect(ended).NotTo(BeClosed())
+
+		shell.Close()
+		Eventually(w.Live(podOf(sandbox))).Should(onNode(machines.Second))
+		Eventually(func() chan struct{} { w.Clock.Step(time.Second); return ended }).Should(BeClosed())
+	})
+
 	It("is held by a replica that does not lead", func() {
 		w.Operator.Stop()
 		standby := w.NewOperator()

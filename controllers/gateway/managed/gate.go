@@ -17,8 +17,6 @@ import (
 )
 
 const (
-	// evictionsTimeout is how long after one eviction of a node drain the next may still come.
-	evictionsTimeout = 15 * time.Second
 	// skipTimeout is how long even skip-drain waits for a Sandbox's answer, which shows that it has no start under way.
 	skipTimeout = 5 * time.Second
 	// listInterval is how soon a change on the gateway is seen, of which nothing tells us.
@@ -100,7 +98,7 @@ func (g restartGate) evictions(ctx context.Context, pods *placement.Namespace, s
 	evicted, next, lastRequest := pods.Leaving(ctx)
 	leaving, until := 0, time.Time{}
 	for i := range sandboxes {
-		status, limit := &sandboxes[i].Status, lastRequest.Add(evictionsTimeout)
+		status, limit := &sandboxes[i].Status, lastRequest.Add(placement.NextEvictionTimeout)
 		if evicted[status.ID] {
 			limit = g.rollout.StartTime.Add(g.gateway.Spec.Drain.MaxTimeout.Duration + drain.Slack)
 		}
