@@ -94,6 +94,7 @@ var _ = Describe("gateway.toml", func() {
 			"drivers.kubernetes.namespace":              namespace,
 			"drivers.kubernetes.default_image":          "nvcr.io/nvidia/base/ubuntu:24.04",
 			"drivers.kubernetes.supervisor_image":       repository + "/supervisor:" + version,
+			"drivers.kubernetes.allow_driver_config":    true,
 			"drivers.kubernetes.sandbox_runtime_image":  repository + "/sandbox:" + version,
 			"drivers.kubernetes.client_tls_secret_name": "openshell-client-tls",
 		}

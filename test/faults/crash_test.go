@@ -65,7 +65,7 @@ var _ = Describe("A crash at every write", func() {
 
 			// A run can get by with fewer status writes than the clean one did, but not with fewer kinds of write.
 			for _, this := range cases {
-				if !slices.ContainsFunc(sprung, func(t trap) bool { return t.at.kind == this.at.kind }) && !incidental(this.at) {
+				if this.at.nth == 1 && !slices.ContainsFunc(sprung, func(t trap) bool { return t.at.kind == this.at.kind }) && !incidental(this.at) {
 					Fail("no operator crashed at " + this.at.kind)
 				}
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/drain"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/placement"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
 )
 
@@ -56,6 +57,8 @@ type docket struct {
 	visits   []*visit
 	probedAt time.Time
 	disk     disk
+	// startedAt is when the operator last created or started it.
+	startedAt time.Time
 }
 
 type notice struct{ since, deadline time.Time }
@@ -163,6 +166,9 @@ func (g *site) tally(call simulator.Call, proceed func() error) error {
 		return err
 	}
 	g.effects[call.Method]++
+	if call.Sandbox != "" {
+		g.docket(call.Sandbox).startedAt = g.stage.Clock.Now()
+	}
 	if call.Method == "CreateSandbox" {
 		remote, _ := g.Sandbox(call.Sandbox)
 		d := g.docket(call.Sandbox)
@@ -259,7 +265,8 @@ func (g *site) judgeRestart(deletePod func() bool) {
 		if !graceOver && anySeen(connected[remote.Name]) {
 			g.stage.foul(promiseDrain, "a restart cut a session of %s before its grace period was over; notices: %v", remote.Name, d.notices)
 		}
-		if !g.down && (remote.Phase == openshell.PhaseStarting || remote.Phase == openshell.PhaseProvisioning && remote.InstanceID == "") {
+		// The wait for a start is bounded, and the clock can jump past that before a stand-in has made the pod.
+		if !g.down && now.Sub(d.startedAt) < placement.StartTimeout && (remote.Phase == openshell.PhaseStarting || remote.Phase == openshell.PhaseProvisioning && remote.InstanceID == "") {
 			g.stage.foul(promiseWork, "a restart while %s was starting", remote.Name)
 		}
 		maps.DeleteFunc(d.notices, func(cause string, _ notice) bool { return strings.Contains(cause, "about to restart") })

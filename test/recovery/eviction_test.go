@@ -90,8 +90,12 @@ var _ = onEachDialect("An eviction", func(version string) {
 		shell.Close()
 		Eventually(w.Live(gateway)).Should(BeWaiting(v1alpha1.ReasonRollingOut, "1 sandbox to leave a node"))
 
+		shell = w.Shell(sim, sandbox)
 		sim.Reconfigure(func(o *simulator.Options) { o.StopDelay = 30 * time.Second })
 		Expect(evict(podOf(sandbox))).To(beHeld())
+		Eventually(w.Live(sandbox)).Should(HaveField("Status.Drain.Message", ContainSubstring("has to leave its node")))
+		w.Clock.Step(4 * time.Minute)
+		shell.Close()
 		Eventually(w.Live(sandbox)).Should(HavePhase(v1alpha1.PhaseStopping))
 		w.Clock.Step(20 * time.Second)
 		Consistently(w.Live(gatewayPod())).Should(HaveField("UID", before))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
@@ -115,24 +116,24 @@ func (g restartGate) evictions(ctx context.Context, pods *placement.Namespace, s
 
 // remote waits for what only the gateway can show: sandboxes that are starting, and those that no Sandbox stands for.
 func (g restartGate) remote(ctx context.Context, sandboxes []v1alpha1.Sandbox) *hold {
-	ours, stalled := map[string]bool{}, map[string]bool{}
+	ours := map[string]*v1alpha1.SandboxStatus{}
 	for i := range sandboxes {
-		status := &sandboxes[i].Status
-		ours[status.ID], stalled[status.ID] = true, isStalledItself(status)
+		ours[sandboxes[i].Status.ID] = &sandboxes[i].Status
 	}
 	all, err := listEveryWorkspace(ctx, g.state)
 	var starting, others []openshell.Sandbox
-	// A supervisor that finds no gateway ends for good.
+	var until time.Time
 	for _, sandbox := range all {
-		if (sandbox.Starting() || sandbox.Phase == openshell.PhaseStopping) && !stalled[sandbox.ID] {
-			starting = append(starting, sandbox)
+		// A supervisor that finds no gateway ends for good, and a stop needs the gateway too.
+		if limit := g.startLimit(ours[sandbox.ID]); (sandbox.Starting() || sandbox.Phase == openshell.PhaseStopping) && g.now.Before(limit) {
+			starting, until = append(starting, sandbox), latest(until, limit)
 		}
-		if !ours[sandbox.ID] && sandbox.Phase != openshell.PhaseStopped && sandbox.Phase != openshell.PhaseSuspended {
+		if ours[sandbox.ID] == nil && sandbox.Phase != openshell.PhaseStopped && sandbox.Phase != openshell.PhaseSuspended {
 			others = append(others, sandbox)
 		}
 	}
 
-	if until := latest(g.rollout.StartTime.Time, g.state.Since).Add(placement.StartTimeout); len(starting) > 0 && g.now.Before(until) {
+	if len(starting) > 0 {
 		return &hold{until: until, long: true, polled: true,
 			what: fmt.Sprintf("%s to finish starting or stopping, such as %s", loop.Count(len(starting), "sandbox", "sandboxes"), firstName(starting))}
 	}
@@ -150,10 +151,25 @@ func (g restartGate) remote(ctx context.Context, sandboxes []v1alpha1.Sandbox) *
 	return h
 }
 
-// isStalledItself recognises a sandbox that will not start until a person acts or a node comes, so that waiting for it is of no use.
-func isStalledItself(status *v1alpha1.SandboxStatus) bool {
+// startLimit is how long a restart waits for a sandbox that is starting or stopping. status is nil if it has no resource.
+func (g restartGate) startLimit(status *v1alpha1.SandboxStatus) time.Time {
+	began := latest(g.rollout.StartTime.Time, g.state.Since)
+	if status == nil {
+		return began.Add(placement.StartTimeout)
+	}
 	ready, stalled := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady), meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionStalled)
-	return ready != nil && (ready.Reason == v1alpha1.ReasonUnschedulable || stalled != nil && ready.Reason == stalled.Reason)
+	switch {
+	case ready == nil:
+	// It will not start until a person acts or a node comes, so waiting is of no use.
+	case ready.Reason == v1alpha1.ReasonUnschedulable, stalled != nil && ready.Reason == stalled.Reason:
+		return time.Time{}
+	// A stop can begin late in a rollout, when its own drain ends. Status may not show it yet.
+	case ready.Status == metav1.ConditionTrue:
+		began = g.now
+	default:
+		began = latest(began, ready.LastTransitionTime.Time)
+	}
+	return began.Add(placement.StartTimeout)
 }
 
 func listEveryWorkspace(ctx context.Context, state connection.State) ([]openshell.Sandbox, error) {
