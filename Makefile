@@ -90,7 +90,9 @@ test: ## Run the specs, on a real API server and the simulator.
 # Rarer garbage collection trades memory for CPU.
 .PHONY: test-faults test-controllers test-others
 ginkgo := go run github.com/onsi/ginkgo/v2/ginkgo --timeout=30m --succinct --no-color
-test-faults test-controllers test-others test-crashes test-race: export GOGC := 200
+test-faults test-controllers test-others test-crashes: export GOGC := 800
+test-faults test-controllers test-others test-crashes: export GOMEMLIMIT := 900MiB
+test-race: export GOGC := 200
 
 test-faults:
 	$(ginkgo) --procs=2 ./test/faults
@@ -103,9 +105,9 @@ test-others:
 	go test -count=1 -p 3 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed|test/recovery)$$')
 
 .PHONY: test-crashes
-test-crashes: ## Crash the operator at every write in all three ways. make test plays a sample.
+test-crashes: ## Crash the operator at every write in all three ways, and play ten histories. make test plays a sample.
 	$(call install-tools,control-plane)
-	$(ginkgo) --procs=2 --focus='A crash at every write' ./test/faults -- -faults.every-crash
+	$(ginkgo) --procs=2 --focus='A crash at every write|keep the promises' ./test/faults -- -faults.every-crash
 
 .PHONY: test-race
 test-race: ## Run the controllers and the concurrent packages under the race detector. Needs a C compiler.

@@ -40,6 +40,10 @@ var _ = Describe("A crash at every write", func() {
 			for _, version := range simulator.Versions {
 				runs = append(runs, &cleanRun{version: version})
 			}
+			if quick() && story.managed() {
+				turn := (len(story.name) + int(*seed%2)) % len(runs)
+				runs = runs[turn : turn+1]
+			}
 			sideBySide(runs, func(run *cleanRun) {
 				tell(story, run.version, trap{}, func(c *cast) {
 					c.expectSilence()
@@ -80,9 +84,12 @@ func incidental(w write) bool {
 }
 
 // crashCases has every write at every moment, shared out between the releases unless the run is long. A quick run picks
-// one moment for each write, and every fourth write of a managed story, whose cases cost several times as much.
+// one moment for every other write, or for every fourth of a managed story, whose cases cost several times as much.
 func crashCases(runs []*cleanRun, managed bool) (cases []crashCase) {
-	quick := !*everyCrash && !*long
+	stride := 2
+	if managed {
+		stride = 4
+	}
 	releases := map[write][]*cleanRun{}
 	var writes []write
 	for _, run := range runs {
@@ -94,7 +101,7 @@ func crashCases(runs []*cleanRun, managed bool) (cases []crashCase) {
 	}
 	for n, w := range writes {
 		for m, moment := range moments {
-			if quick && (m != (n+int(*seed%3))%len(moments) || managed && (n+int(*seed%4))%4 != 0) {
+			if quick() && (m != (n+int(*seed%3))%len(moments) || (n+int(*seed%4))%stride != 0) {
 				continue
 			}
 			turn := (len(cases) + int(*seed%2)) % len(releases[w])

@@ -57,6 +57,8 @@ var _ = Describe("Random histories", func() {
 		length := 100
 		if *long {
 			count, length = 10*count, 300
+		} else if quick() {
+			count /= 3
 		}
 		var seeds []uint64
 		for i := range uint64(count) {

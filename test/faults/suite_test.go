@@ -15,7 +15,7 @@ import (
 
 var (
 	long       = flag.Bool("faults.long", false, "Crash at every moment on both dialects, restore in every order, and play more and longer histories.")
-	everyCrash = flag.Bool("faults.every-crash", false, "Crash at every write in all three ways, and not at a sample.")
+	everyCrash = flag.Bool("faults.every-crash", false, "Crash at every write in all three ways, and play ten histories, in place of a sample of each.")
 	seed       = flag.Uint64("faults.seed", 1, "The seed of the first history. It also picks the cases that a short run plays.")
 
 	cluster *testbed.Cluster
@@ -59,3 +59,6 @@ func must[T any](value T, err error) T {
 	Expect(err).NotTo(HaveOccurred())
 	return value
 }
+
+// quick is set for make test, which plays a sample of the cases.
+func quick() bool { return !*everyCrash && !*long }
