@@ -84,21 +84,23 @@ lint: ## Run golangci-lint on all code.
 .PHONY: test
 test: ## Run the specs, on a real API server and the simulator.
 	$(call install-tools,control-plane helm kustomize)
-	@$(MAKE) --no-print-directory --jobs test-faults test-controllers test-others
+	@$(MAKE) --no-print-directory --jobs test-faults test-managed test-controllers test-others
 
-# Specs mostly wait, so three groups run side by side, and the longest suites in several processes each.
+# Specs mostly wait, so four groups run side by side, and the longest suites in several processes each.
 # Rarer garbage collection trades memory for CPU.
-.PHONY: test-faults test-controllers test-others
+.PHONY: test-faults test-managed test-controllers test-others
 ginkgo := go run github.com/onsi/ginkgo/v2/ginkgo --timeout=30m --succinct --no-color
-test-faults test-controllers test-others test-crashes: export GOGC := 800
-test-faults test-controllers test-others test-crashes: export GOMEMLIMIT := 900MiB
+test-faults test-managed test-controllers test-others test-crashes: export GOGC := 800
+test-faults test-managed test-controllers test-others test-crashes: export GOMEMLIMIT := 900MiB
 test-race: export GOGC := 200
 
 test-faults:
 	$(ginkgo) --procs=2 ./test/faults
 
+test-managed:
+	$(ginkgo) --procs=2 ./test/managed
+
 test-controllers:
-	$(ginkgo) --procs=3 ./test/managed
 	$(ginkgo) --procs=6 ./controllers/sandbox ./test/recovery
 
 test-others:

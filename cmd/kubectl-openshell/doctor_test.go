@@ -62,8 +62,10 @@ var _ = onOneDialect("doctor", func() {
 
 	It("finds a sandbox whose resource is gone, and takes no other for one", func() {
 		twin := w.NewGateway("twin", sim)
-		twin.Namespace, twin.Spec.External = w.OtherNamespace, gateway.Spec.External
-		w.Create(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: w.OtherNamespace, Name: secret.Name}, Data: secret.Data}, twin)
+		other := w.OtherNamespace()
+		w.Operator.Restart()
+		twin.Namespace, twin.Spec.External = other, gateway.Spec.External
+		w.Create(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: other, Name: secret.Name}, Data: secret.Data}, twin)
 		neighbour := w.ReadySandbox("neighbour", twin)
 		must(sim.CreateSandbox(openshell.NewSandbox{Name: "abroad", Labels: map[string]string{ownership.ClusterLabel: "another", ownership.OwnerLabel: "x"}}))
 		kept := w.ReadySandbox("kept", gateway, func(s *v1alpha1.Sandbox) { s.Spec.DeletionPolicy = v1alpha1.DeletionRetain })

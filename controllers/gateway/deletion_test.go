@@ -67,8 +67,10 @@ var _ = EachDialect("Deleting an external Gateway", func(version string) {
 		neighbour, neighbourSim := w.ReadyGateway("team-b", version)
 		near := w.ReadySandbox("dev-b", neighbour)
 		namesake, namesakeSecret := gateway.DeepCopy(), secret.DeepCopy()
-		namesake.ObjectMeta = metav1.ObjectMeta{Namespace: w.OtherNamespace, Name: gateway.Name}
-		namesakeSecret.ObjectMeta = metav1.ObjectMeta{Namespace: w.OtherNamespace, Name: secret.Name}
+		other := w.OtherNamespace()
+		w.Operator.Restart()
+		namesake.ObjectMeta = metav1.ObjectMeta{Namespace: other, Name: gateway.Name}
+		namesakeSecret.ObjectMeta = metav1.ObjectMeta{Namespace: other, Name: secret.Name}
 		w.Create(namesakeSecret, namesake)
 		far := w.ReadySandbox("dev", namesake)
 		shells := []*simulator.Shell{w.Shell(neighbourSim, near), w.Shell(sim, far)}

@@ -94,13 +94,16 @@ func (r *Reconciler) prepareDisk(ctx context.Context, s *scope, seen observation
 	if !seen.managed {
 		return nil
 	}
+	// A claim can also be there because a backup was restored.
+	if seen.claim.UID != "" && (seen.claim.Hold == nil || next.keepsDisk()) {
+		request.Annotations[claimAnnotation] = string(seen.claim.UID)
+	}
 	if !next.keepsDisk() {
 		return r.disk(s).Prepare(ctx, placement.Blank{Replaces: s.Resource.Status.ID, Size: storageSize(s.Resource), Class: s.Gateway.Spec.Managed.Storage.ClassName, Time: s.Now})
 	}
 	if !seen.claim.Kept() {
 		return errDiskMissing(s.Resource)
 	}
-	request.Annotations[claimAnnotation] = string(seen.claim.UID)
 	addByHand(request, seen.claim.Hold.ByHand, s.Resource, seen.setup.policyDigest)
 	return nil
 }

@@ -16,7 +16,7 @@ import (
 const (
 	// recreatedAnnotation holds the reason for which it got an empty disk.
 	recreatedAnnotation = v1alpha1.Group + "/recreated"
-	// claimAnnotation holds the UID of the claim that it was to take over.
+	// claimAnnotation holds the UID of the claim that it was to take over, if there was one.
 	claimAnnotation = v1alpha1.Group + "/claim"
 	// adoptedAnnotation holds spec.adopt.id, since what was set by hand stays across a rebuild.
 	adoptedAnnotation = v1alpha1.Group + "/adopted"
@@ -78,9 +78,9 @@ func replacementOf(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) r
 }
 
 // hasNoFiles takes two witnesses, since the disk goes on their word: status, which has followed the sandbox since its
-// create, and the gateway.
+// create, and the gateway. A sandbox that took over a claim may have files though it has never run.
 func hasNoFiles(sandbox *v1alpha1.Sandbox, seen observation) bool {
-	return sandbox.Status.FirstStartTime != nil && seen.actual.NeverRan() && !rebuilt(seen.actual) && seen.version.Has(openshell.FeatureCommand)
+	return sandbox.Status.FirstStartTime != nil && seen.actual.NeverRan() && seen.actual.Annotations[claimAnnotation] == "" && seen.version.Has(openshell.FeatureCommand)
 }
 
 // mayRebuildUnasked leaves out an adopted sandbox, whose manifest may be incomplete.

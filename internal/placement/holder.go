@@ -42,10 +42,13 @@ func (s sandboxHolder) holds(since time.Time) (string, time.Time) {
 	name, record := fmt.Sprintf("Sandbox %s/%s", s.Namespace, s.Name), s.Status.Drain
 	limit := since.Add(s.gateway.Spec.Drain.MaxTimeout.Duration)
 	switch phase := s.Status.Phase; {
+	case phase == v1alpha1.PhaseUnknown && cannotRun(s.gateway):
+		return "", time.Time{}
 	case phase == v1alpha1.PhaseUnknown:
 		return name + " may have sessions, and its gateway cannot be asked", limit
-	case Starting(&s.Status) && record != nil && record.Deadline != nil:
-	case Starting(&s.Status):
+	// A restart of the gateway has taken it out of Ready, in the middle of its drain.
+	case starting(&s.Status) && record != nil && record.Deadline != nil:
+	case starting(&s.Status):
 		return name + " is starting, and is moved once it runs", earliest(limit, since.Add(StartTimeout))
 	case phase != v1alpha1.PhaseReady && phase != v1alpha1.PhaseStopping:
 		return "", time.Time{}
@@ -65,8 +68,15 @@ func (s sandboxHolder) holds(since time.Time) (string, time.Time) {
 	return name + " has drained, and is stopping", limit.Add(drain.Slack)
 }
 
-// Starting reports whether a sandbox is on its way to Ready, with nothing known to be in the way.
-func Starting(status *v1alpha1.SandboxStatus) bool {
+// cannotRun recognises a gateway whose pod does not run, and will not soon. Its sandboxes have no sessions, and cannot be stopped.
+func cannotRun(gateway *v1alpha1.Gateway) bool {
+	ready := meta.FindStatusCondition(gateway.Status.Conditions, v1alpha1.ConditionReady)
+	reasons := []string{v1alpha1.ReasonUnschedulable, v1alpha1.ReasonVolumeNotBound, v1alpha1.ReasonImagePullFailed, v1alpha1.ReasonGatewayCrashing}
+	return ready != nil && slices.Contains(reasons, ready.Reason)
+}
+
+// starting reports whether a sandbox is on its way to Ready, with nothing known to be in the way.
+func starting(status *v1alpha1.SandboxStatus) bool {
 	ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady)
 	return (status.Phase == v1alpha1.PhaseProvisioning || status.Phase == v1alpha1.PhaseStarting) && ready != nil && ready.Reason == v1alpha1.ReasonProvisioning
 }

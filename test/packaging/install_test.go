@@ -90,13 +90,14 @@ var _ = Describe("An installed chart", func() {
 		runtimeOf := func(namespace string) *corev1.Namespace {
 			return &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: workload.NamespaceName(client.ObjectKey{Namespace: namespace, Name: "main"})}}
 		}
+		other := w.OtherNamespace()
 		refused := MatchError(ContainSubstring("only in the runtime namespace"))
 
 		Eventually(func() error { return create(runtimeOf("unserved")) }).Should(refused)
 		Expect(create(runtimeOf(w.Namespace))).To(Succeed())
-		Expect(operator.Delete(w.Ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.OtherNamespace}}, client.DryRunAll)).To(refused)
+		Expect(operator.Delete(w.Ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: other}}, client.DryRunAll)).To(refused)
 		Expect(create(&corev1.Secret{ObjectMeta: w.Meta("anything")})).To(refused)
-		account := corev1ac.ServiceAccount(workload.Name, w.OtherNamespace)
+		account := corev1ac.ServiceAccount(workload.Name, other)
 		Expect(operator.Apply(w.Ctx, account, client.FieldOwner("spec"), client.DryRunAll)).To(refused)
 	})
 
@@ -104,9 +105,10 @@ var _ = Describe("An installed chart", func() {
 		func(managed bool, reason string) {
 			w := cluster.NewIdleWorld()
 			installChart("--set", fmt.Sprintf("watchNamespaces={%s},managedGateways=%t", w.Namespace, managed))
+			other := w.OtherNamespace()
 			Eventually(operatorCan).WithArguments("list secrets -n " + w.Namespace).Should(BeTrue())
 			for _, what := range []string{"list secrets", "get secrets/other", "create secrets", "list configmaps", "list gateways.openshell-operator.dev"} {
-				Expect(operatorCan(what+" -n "+w.OtherNamespace)).To(BeFalse(), what)
+				Expect(operatorCan(what+" -n "+other)).To(BeFalse(), what)
 			}
 			Expect(operatorCan("delete namespaces")).To(Equal(managed))
 

@@ -19,12 +19,8 @@ import (
 	. "github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
-func evict(pod *corev1.Pod, options ...metav1.DeleteOptions) error {
-	eviction := &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
-	for i := range options {
-		eviction.DeleteOptions = &options[i]
-	}
-	return w.Client.SubResource("eviction").Create(w.Ctx, pod, eviction)
+func evict(pod *corev1.Pod) error {
+	return w.Client.SubResource("eviction").Create(w.Ctx, pod, &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}})
 }
 
 func evicting(pod *corev1.Pod) func() error { return func() error { return evict(pod) } }
@@ -162,6 +158,35 @@ var _ = Describe("An eviction", func() {
 		Eventually(evicting(podOf(sandbox))).Should(Succeed())
 	})
 
+	It("goes through at once if the gateway's pod cannot run, since nobody can be connected", func() {
+		machines.Cordon(machines.Second, true)
+		w.Delete(gatewayPod())
+		Eventually(w.Live(gateway)).Should(BeWaiting(v1alpha1.ReasonUnschedulable))
+		Eventually(w.Live(sandbox)).Should(HavePhase(v1alpha1.PhaseUnknown))
+		Expect(evict(podOf(sandbox))).To(Succeed())
+	})
+
+	It("waits for a sandbox that is starting, but not for long", func() {
+		sim.Hold("slow")
+		slow := create("slow", `{remoteName: slow}`)
+		Eventually(soon(slow)).Should(BeWaiting(v1alpha1.ReasonProvisioning))
+		Eventually(w.Live(podOf(slow))).Should(onNode(machines.Second))
+		Eventually(evicting(podOf(slow))).Should(beHeld("is starting"))
+		w.Clock.Step(3 * time.Minute)
+		Eventually(evicting(podOf(slow))).Should(Succeed())
+	})
+
+	It("by an autoscaler is called off when its taint goes", func() {
+		machines.EditNode(machines.First, func(node *corev1.Node) {
+			node.Spec.Unschedulable, node.Spec.Taints = false, []corev1.Taint{{Key: "karpenter.sh/disrupted", Effect: corev1.TaintEffectNoSchedule}}
+		})
+		Expect(evict(podOf(sandbox))).To(beHeld())
+		w.AwaitDeadline(sandbox)
+		Consistently(soon(sandbox)).ShouldNot(HaveField("Status.Drain", BeNil()))
+		machines.EditNode(machines.First, func(node *corev1.Node) { node.Spec.Taints = nil })
+		Eventually(soon(sandbox)).Should(HaveField("Status.Drain", BeNil()))
+	})
+
 	It("of a suspended Sandbox goes through after the drain, with no stop", func() {
 		patch(sandbox, `suspend: true`)
 		Eventually(w.Live(sandbox)).Should(HaveCondition(v1alpha1.ConditionSuspended, metav1.ConditionTrue, ""))
@@ -192,6 +217,12 @@ var _ = Describe("An eviction", func() {
 		shell.Close()
 		Eventually(w.Live(podOf(sandbox))).Should(onNode(machines.Second))
 		Eventually(func() chan struct{} { w.Clock.Step(time.Second); return ended }).Should(BeClosed())
+	})
+
+	It("that names another pod's UID holds nothing, and is left to the API server", func() {
+		eviction := &policyv1.Eviction{ObjectMeta: podOf(sandbox).ObjectMeta, DeleteOptions: metav1.NewPreconditionDeleteOptions("an-earlier-pod")}
+		Expect(w.Client.SubResource("eviction").Create(w.Ctx, podOf(sandbox), eviction)).To(MatchError(apierrors.IsConflict, "is a conflict"))
+		Consistently(w.Live(sandbox)).Should(HaveField("Status.Drain", BeNil()))
 	})
 
 	It("is held by a replica that does not lead", func() {

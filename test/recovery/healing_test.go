@@ -7,6 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
@@ -30,7 +31,8 @@ var _ = DescribeTable("Healing keeps the files after an exit and a lost pod", fu
 		w.Shell(sim, sandbox)
 		end()
 		Eventually(soon(sandbox)).Should(And(beBack(i+1), HaveSessions(0)))
-		Expect(sandbox.Status.ID == id).To(Equal(sameID[i]))
+		keptID := sandbox.Status.ID == id
+		Expect(keptID).To(Equal(sameID[i]))
 		Expect(fileOf(sandbox)).To(BeARegularFile())
 	}
 	Expect(sandbox.Status.LastTermination).To(HaveField("Reason", v1alpha1.ReasonPodLost))
@@ -38,6 +40,7 @@ var _ = DescribeTable("Healing keeps the files after an exit and a lost pod", fu
 },
 	Entry("by rebuilds on 0.0.x", legacy, false, false),
 	Entry("by a start and a rebuild on 0.1.2", "0.1.2", true, false),
+	Entry("by the gateway's restart and a rebuild on 0.1.4", "0.1.4", true, false),
 	Entry("by the gateway's restart, and a stop and a start, on 0.1.7", current, true, true),
 )
 
@@ -98,6 +101,20 @@ var _ = Describe("Healing on 0.0.x", func() {
 		Eventually(w.Live(sandbox)).Should(And(BeReady(), Not(HaveCondition(v1alpha1.ConditionUpdateWaiting, metav1.ConditionTrue, ""))))
 		w.Delete(podOf(sandbox))
 		Eventually(soon(sandbox)).Should(BeStalled(v1alpha1.ReasonSandboxFailed, "its pod was deleted", v1alpha1.RebuildAnnotation))
+	})
+
+	It("keeps a claim that was there before the sandbox, though that has never run", func() {
+		restored := machines.Claim("restored")
+		restored.Labels = map[string]string{"agents.x-k8s.io/adoptable": "true"}
+		Expect(yaml.Unmarshal([]byte(`{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}`), &restored.Spec)).To(Succeed())
+		w.Create(restored)
+		disk := restored.UID
+		sim.BreakImage(AbsentImage)
+		sandbox := create("dev", `{remoteName: restored, image: "`+AbsentImage+`"}`)
+		Eventually(soon(sandbox)).Should(BeStalled(v1alpha1.ReasonImagePullFailed))
+		patch(sandbox, `image: "agent:1"`)
+		Eventually(soon(sandbox)).Should(BeReady())
+		Expect(read(restored).UID).To(Equal(disk))
 	})
 
 	It("follows a corrected image, or supervisor image, of a sandbox that has never run", func() {

@@ -30,6 +30,9 @@ var _ = onEachDialect("A rebuild", func(string) {
 		}}
 		Expect(sim.SetPolicy(name, approved)).To(Succeed())
 		Expect(sim.ExposeService(name, "web", 8080)).To(Succeed())
+		Expect(sim.SetProfile(openshell.Profile{ID: "model", DisplayName: "Model", Credentials: []openshell.ProfileCredential{{Name: "key", EnvVars: []string{"KEY"}}}})).To(Succeed())
+		Expect(sim.CreateProvider(openshell.NewProvider{Name: "theirs", Type: "model", Credentials: openshell.Credentials{"KEY": "k"}})).To(Succeed())
+		Expect(sim.AttachProvider(name, "theirs")).To(Succeed())
 		shell := w.Shell(sim, sandbox)
 
 		patch(sandbox, `image: "agent:2"`)
@@ -39,7 +42,7 @@ var _ = onEachDialect("A rebuild", func(string) {
 		shell.Close()
 
 		expectRebuilt(sandbox, id, v1alpha1.ReasonSpecChanged)
-		Expect(sim.Sandbox(name)).To(HaveField("Spec.Image", "agent:2"))
+		Expect(sim.Sandbox(name)).To(And(HaveField("Spec.Image", "agent:2"), HaveField("Spec.Providers", ConsistOf("theirs"))))
 		Expect(read(claimOf(sandbox)).UID).To(Equal(disk))
 		Expect(sim.Services(name)).To(HaveKeyWithValue("web", uint16(8080)))
 		Consistently(func() (*openshell.Policy, error) { return sim.EnforcedPolicy(name) }).Should(HaveField("Rules", HaveKey("approved")))

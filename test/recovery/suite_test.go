@@ -66,7 +66,7 @@ func startGateway(version string, specs ...string) {
 	Eventually(w.Live(gateway)).Should(BeReady())
 }
 
-func onEachDialect(text string, body func(version string)) bool {
+func onEachDialect(text string, body func(version string)) bool { //nolint:unparam // the result lets it stand in a declaration
 	return EachDialect(text, func(version string) {
 		BeforeEach(func() { startGateway(version) })
 		body(version)

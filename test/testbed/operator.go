@@ -39,7 +39,7 @@ type Write struct {
 func (w *World) NewOperator() *Operator {
 	o := &Operator{Config: rest.CopyConfig(w.OperatorConfig), logs: gbytes.NewBuffer(), stop: func() {}}
 	o.Config.Wrap(func(next http.RoundTripper) http.RoundTripper { return recorder{next, o} })
-	o.Options = w.OperatorOptions(w.Clock, w.Namespace, w.OtherNamespace)
+	o.Options = w.OperatorOptions(w.Clock, w.Namespace)
 	o.Options.Manager.Logger = zap.New(zap.WriteTo(io.MultiWriter(o.logs, ginkgo.GinkgoWriter)), zap.ConsoleEncoder())
 	ginkgo.DeferCleanup(o.Stop)
 	return o

@@ -92,14 +92,14 @@ type World struct {
 	*Cluster
 	// Ctx ends with the spec.
 	Ctx context.Context
-	// The operator watches Namespace and OtherNamespace only, so what earlier specs left behind costs nothing.
-	Namespace, OtherNamespace string
+	// The operator watches Namespace only, so what earlier specs left behind costs nothing.
+	Namespace string
 	// Clock is the operator's and the simulators'.
 	Clock    *Clock
 	Operator *Operator
 }
 
-// NewWorld starts an operator on new namespaces.
+// NewWorld starts an operator on a new namespace.
 func (c *Cluster) NewWorld() *World {
 	ginkgo.GinkgoHelper()
 	w := c.NewIdleWorld()
@@ -113,13 +113,20 @@ func (c *Cluster) NewIdleWorld() *World {
 	ctx, cancel := context.WithCancel(context.Background())
 	ginkgo.DeferCleanup(cancel)
 	name := "spec-" + rand.String(8)
-	w := &World{Cluster: c, Ctx: ctx, Namespace: name, OtherNamespace: name + "-other", Clock: NewClock(ctx)}
-	for _, namespace := range []string{w.Namespace, w.OtherNamespace} {
-		w.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: namespace}})
-	}
+	w := &World{Cluster: c, Ctx: ctx, Namespace: name, Clock: NewClock(ctx)}
+	w.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
 	ginkgo.DeferCleanup(w.explainFailure)
 	w.Operator = w.NewOperator()
 	return w
+}
+
+// OtherNamespace creates a second namespace, which the operator watches too from its next start.
+func (w *World) OtherNamespace() string {
+	ginkgo.GinkgoHelper()
+	name := w.Namespace + "-other"
+	w.Create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
+	w.Operator.Options.WatchNamespaces = []string{w.Namespace, name}
+	return name
 }
 
 // EachDialect repeats a container of specs for one release of each generation.
