@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/trail"
 )
@@ -92,4 +93,25 @@ func personActed(sandbox *v1alpha1.Sandbox) bool {
 func restartRequested(sandbox *v1alpha1.Sandbox) bool {
 	request := sandbox.Annotations[v1alpha1.RestartAnnotation]
 	return request != "" && trail.Printable(request) != sandbox.Status.LastHandledRestart
+}
+
+// planHealing runs a sandbox again under its id. A rebuild is a replacement like any other.
+func planHealing(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) step {
+	switch cure := cureOf(sandbox, seen); {
+	case cure == cureNone && restartRequested(sandbox) && termination(sandbox, seen) != nil:
+		return step{blocked: loop.Stalled(v1alpha1.ReasonUnsupported, "OpenShell %s cannot start a sandbox that has ended, and only a managed Gateway can rebuild it. %s",
+			seen.version, whereFilesAre(sandbox, seen))}
+	case cure == cureNone:
+		return step{}
+	case now.Before(restartTime(sandbox)):
+		return step{requeueAt: restartTime(sandbox)}
+	case cure == cureRebuild:
+		return step{}
+	case seen.gatewayRestarting != nil:
+		return step{blocked: seen.gatewayRestarting}
+	case cure == cureStart || seen.stoppedEnded:
+		return step{action: actStart}
+	default:
+		return planStop(sandbox, seen, v1alpha1.DisruptionRestartRequest)
+	}
 }

@@ -109,53 +109,6 @@ func planCreation(sandbox *v1alpha1.Sandbox, seen observation, stopped bool, now
 	}
 }
 
-// successorOf says how the next sandbox relates to one that is gone, or why there is no next one.
-func successorOf(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) (replacement, error) {
-	status, name := &sandbox.Status, ownership.SandboxName(sandbox)
-	drained, last := drainedForReplacement(status), openTermination(status)
-	keep := seen.claim.Kept() && requested(sandbox, v1alpha1.RebuildAnnotation)
-	switch {
-	case requested(sandbox, v1alpha1.RecreateAnnotation) && !keep:
-		return recreate(v1alpha1.ReasonRequested), nil
-	case drained == v1alpha1.DisruptionRecreate && last != nil && last.ID == status.ID && !personActed(sandbox):
-		return recreate(v1alpha1.ReasonHealed), nil
-	case drained == v1alpha1.DisruptionRecreate:
-		return recreate(v1alpha1.ReasonSpecChanged), nil
-	case last != nil && last.Reason == v1alpha1.ReasonStartTimedOut:
-		return successorOfTimeout(sandbox, seen, now)
-	case seen.claim.Kept():
-		return rebuild(seen.claim.Hold.Reason), nil
-	case drained == v1alpha1.DisruptionRebuild:
-		return replacement{}, errDiskMissing(sandbox)
-	case status.ID == "" && sandbox.Spec.Adopt != nil:
-		return replacement{}, loop.Stalled(v1alpha1.ReasonNothingToAdopt,
-			"the gateway has no sandbox %q to adopt; check remoteName and the Gateway's workspace, or remove spec.adopt to create one", name)
-	case status.ID == "":
-		return replacement{}, nil
-	case sandbox.Spec.MissingPolicy == v1alpha1.MissingReport:
-		return replacement{}, loop.Stalled(v1alpha1.ReasonSandboxMissing,
-			"the gateway no longer has sandbox %q, and missingPolicy is Report. For a new, empty one: %s", name, recreateCommand(sandbox))
-	default:
-		return recreate(v1alpha1.ReasonSandboxMissing), nil
-	}
-}
-
-// successorOfTimeout tries a first start a few times, and then waits for an edit.
-func successorOfTimeout(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) (replacement, error) {
-	last := sandbox.Status.LastTermination
-	reports := sandbox.Spec.MissingPolicy == v1alpha1.MissingReport && !seen.claim.Kept()
-	switch due := restartTime(sandbox); {
-	case (last.Streak >= stallStreak || reports) && !personActed(sandbox):
-		return replacement{}, loop.Stalled(last.Reason, "%s. Correct the spec, or try again with: %s", last.Message, restartCommand(sandbox, last))
-	case now.Before(due):
-		return replacement{}, loop.Polling(due.Sub(now), last.Reason, "%s. It is tried again at %s", last.Message, due.UTC().Format(time.RFC3339))
-	case seen.claim.Kept():
-		return rebuild(last.Reason), nil
-	default:
-		return recreate(last.Reason), nil
-	}
-}
-
 func planRunning(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) (next step) {
 	replacement := replacementOf(sandbox, seen, now)
 	switch {
@@ -178,27 +131,6 @@ func planRunning(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) (ne
 		next.blocked = cmp.Or(next.blocked, seen.setup.cannotCreate)
 	}
 	return next
-}
-
-// planHealing runs a sandbox again under its id. A rebuild is a replacement like any other.
-func planHealing(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) step {
-	switch cure := cureOf(sandbox, seen); {
-	case cure == cureNone && restartRequested(sandbox) && termination(sandbox, seen) != nil:
-		return step{blocked: loop.Stalled(v1alpha1.ReasonUnsupported, "OpenShell %s cannot start a sandbox that has ended, and only a managed Gateway can rebuild it. %s",
-			seen.version, whereFilesAre(sandbox, seen))}
-	case cure == cureNone:
-		return step{}
-	case now.Before(restartTime(sandbox)):
-		return step{requeueAt: restartTime(sandbox)}
-	case cure == cureRebuild:
-		return step{}
-	case seen.gatewayRestarting != nil:
-		return step{blocked: seen.gatewayRestarting}
-	case cure == cureStart || seen.stoppedEnded:
-		return step{action: actStart}
-	default:
-		return planStop(sandbox, seen, v1alpha1.DisruptionRestartRequest)
-	}
 }
 
 func planStop(sandbox *v1alpha1.Sandbox, seen observation, cause v1alpha1.Disruption) step {

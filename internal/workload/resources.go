@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -23,11 +24,13 @@ func CheckResources(field string, resources v1alpha1.Resources, quota v1alpha1.R
 	if err := errors.Join(requestsErr, limitsErr); err != nil {
 		return fmt.Errorf("%s: %w", field, err)
 	}
-	if err := checkAmounts(field+".limits", limits); err != nil {
+	if err := cmp.Or(checkNames(field+".limits", limits), checkNames(field+".requests", requests)); err != nil {
 		return err
 	}
-	if err := checkAmounts(field+".requests", requests); err != nil {
-		return err
+	for _, name := range []corev1.ResourceName{corev1.ResourceMemory, corev1.ResourceEphemeralStorage} {
+		if limit := limits[name]; !limit.IsZero() && limit.Cmp(leastBytes) < 0 {
+			return fmt.Errorf("%s.limits.%s is %s, which is %g bytes; give it in Mi or Gi, such as 512Mi", field, name, &limit, limit.AsApproximateFloat64())
+		}
 	}
 	defaults := defaultsUnder(quota).Limits
 	for _, name := range sortedNames(defaults) {
@@ -39,14 +42,10 @@ func CheckResources(field string, resources v1alpha1.Resources, quota v1alpha1.R
 	return nil
 }
 
-func checkAmounts(field string, amounts corev1.ResourceList) error {
+func checkNames(field string, amounts corev1.ResourceList) error {
+	standard := []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
 	for _, name := range sortedNames(amounts) {
-		switch amount := amounts[name]; {
-		case name == corev1.ResourceMemory, name == corev1.ResourceEphemeralStorage:
-			if !amount.IsZero() && amount.Cmp(leastBytes) < 0 {
-				return fmt.Errorf("%s.%s is %s, which is %g bytes; give it in Mi or Gi, such as 512Mi", field, name, &amount, amount.AsApproximateFloat64())
-			}
-		case name != corev1.ResourceCPU && !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) && !strings.Contains(string(name), "/"):
+		if !slices.Contains(standard, name) && !strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) && !strings.Contains(string(name), "/") {
 			return fmt.Errorf("%s has %q, which no pod can have; use cpu, memory, ephemeral-storage or %s", field, name, v1alpha1.ResourceGPU)
 		}
 	}
