@@ -59,9 +59,8 @@ generate-rbac: ## Regenerate config/rbac/role.yaml from the markers in the code.
 	$(TOOLS)/controller-gen rbac:roleName=openshell-operator output:rbac:dir=config/rbac \
 		$(patsubst %,paths=./%/...,$(wildcard controllers internal cmd/manager))
 
-generate-chart: generate-crds generate-rbac ## Regenerate the objects that the chart installs, from config/default.
-	$(call install-tools,kustomize)
-	$(TOOLS)/kustomize build config/default --output config/chart/manifests.yaml
+generate-chart: generate-crds generate-rbac ## Copy the generated CRDs and roles into the chart.
+	hack/chart.sh
 
 generate-protos: ## Regenerate the gRPC code from the .proto files.
 	$(call install-tools,buf protoc-gen-go protoc-gen-go-grpc)

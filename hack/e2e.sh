@@ -14,7 +14,7 @@ PATH=$(hack/tools.sh helm):$PATH
 copy_shell() { # directory
   local name program
   mkdir -p "$1/bin" && mkdir -m 1777 "$1/tmp"
-  for name in bash sh cat env grep id ls mkdir rm sleep stty tail; do
+  for name in bash sh cat env grep id ls mkdir rm sleep stty tail dd tar mv wc chmod; do
     program=$(type -P "$name")
     cp "$program" "$1/bin/$name"
     ldd "$program" | grep -o '/[^ ]*' | xargs cp --parents --target-directory "$1"
@@ -24,11 +24,11 @@ copy_shell() { # directory
 if [[ -z ${GATEWAY_IMAGE:-} ]]; then
   export GATEWAY_IMAGE=localhost/openshell-simulator:e2e E2E_SIMULATOR=1
   rm -rf dist/simulator && copy_shell dist/simulator
-  go run ./hack/image --package ./test/simulator/cmd/openshell-simulator --entrypoint /openshell-simulator --root dist/simulator \
+  go run ./hack/image --package ./test/simulator/cmd/openshell-simulator --entrypoint /openshell-simulator --beside '' --root dist/simulator \
     --tag "$GATEWAY_IMAGE" --arch "$(go env GOARCH)" --output dist/simulator.tar
   $LOAD dist/simulator.tar
 fi
 
 # shellcheck disable=SC2086 # HELM_ARGS is a list of words.
-hack/install.sh ${HELM_ARGS:-}
+hack/install.sh --set access.enabled=true ${HELM_ARGS:-}
 go test -count=1 -timeout 40m -tags e2e ./test/e2e -v -ginkgo.v -ginkgo.timeout 38m "$@"

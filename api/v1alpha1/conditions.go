@@ -18,6 +18,10 @@ const (
 	ConditionRecreated = "Recreated"
 	// ConditionRebuilt is present when the sandbox replaced an earlier one, and has its disk.
 	ConditionRebuilt = "Rebuilt"
+	// ConditionEnvWarning is present while programs in the sandbox do not get a variable of spec.env as it is written.
+	ConditionEnvWarning = "EnvWarning"
+	// ConditionKeyExposed is present on a managed Gateway while agents can read its administrator's key.
+	ConditionKeyExposed = "KeyExposed"
 )
 
 // Reasons of any kind.
@@ -73,6 +77,7 @@ const (
 	ReasonDiskMissing     = "DiskMissing"
 	ReasonDiskNotProven   = "DiskNotProven"
 	ReasonResizeRefused   = "ResizeRefused"
+	ReasonVariableAltered = "VariableAltered"
 	// These three, with ReasonSandboxMissing, say why a sandbox was recreated or rebuilt.
 	ReasonHealed      = "Healed"
 	ReasonSpecChanged = "SpecChanged"
@@ -97,4 +102,6 @@ const (
 	EventStarted        = "Started"
 	EventDeleted        = "Deleted"
 	EventUpdated        = "Updated"
+	EventSessionStarted = "SessionStarted"
+	EventSessionEnded   = "SessionEnded"
 )

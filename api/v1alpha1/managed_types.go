@@ -29,6 +29,7 @@ const (
 	ReasonRuntimeMismatch     = "RuntimeMismatch"
 	ReasonNoRuntime           = "NoRuntime"
 	ReasonSandboxesRemain     = "SandboxesRemain"
+	ReasonCombinedTopology    = "CombinedTopology"
 )
 
 // Reasons that only a managed Gateway's Events have.
@@ -53,6 +54,7 @@ func (g *Gateway) Purged() bool {
 //
 // +kubebuilder:validation:XValidation:rule="!self.version.startsWith('0.0.') || has(self.allowPrivilegedSandboxes) && self.allowPrivilegedSandboxes",message="OpenShell 0.0.x runs sandbox pods as root with SYS_ADMIN; set allowPrivilegedSandboxes: true, or use 0.1.x"
 // +kubebuilder:validation:XValidation:rule="!self.version.startsWith('0.0.') || !has(self.images) || !has(self.images.sandboxRuntime)",message="OpenShell 0.0.x has no sandbox runtime image; remove images.sandboxRuntime"
+// +kubebuilder:validation:XValidation:rule="self.version.startsWith('0.0.') || !has(self.topology)",message="OpenShell 0.1.x runs each supervisor in a pod of its own; remove topology"
 // +kubebuilder:validation:XValidation:rule="has(self.database) == has(oldSelf.database)",message="database cannot be added or removed, because the gateway would forget its sandboxes; create another Gateway"
 type ManagedGateway struct {
 	// version is the release of OpenShell, such as 0.1.10. It cannot move between 0.0.x and 0.1.x.
@@ -72,9 +74,15 @@ type ManagedGateway struct {
 	ImagePullSecrets []LocalReference `json:"imagePullSecrets,omitempty"`
 
 	// allowPrivilegedSandboxes lowers the runtime namespace's Pod Security level from restricted to privileged.
-	// 0.0.x cannot run without it. Without oidc, 0.0.x also mounts an administrator's key in every sandbox pod.
+	// 0.0.x cannot run without it.
 	// +optional
 	AllowPrivilegedSandboxes bool `json:"allowPrivilegedSandboxes,omitempty"`
+
+	// topology says where the supervisor of a 0.0.x sandbox runs. Sidecar keeps the gateway's client key out of the agent's
+	// container, and Combined does not. Unset, a new runtime gets Sidecar, and one that exists keeps what it has.
+	// A sandbox keeps its topology until it is rebuilt.
+	// +optional
+	Topology Topology `json:"topology,omitempty"`
 
 	// storage sizes the gateway's volume and those of its sandboxes.
 	// +optional
@@ -118,6 +126,16 @@ type ManagedGateway struct {
 	// +optional
 	Telemetry bool `json:"telemetry,omitempty"`
 }
+
+// Topology is the layout of a 0.0.x sandbox's pod.
+// +kubebuilder:validation:Enum=Sidecar;Combined
+type Topology string
+
+// The topologies.
+const (
+	TopologySidecar  Topology = "Sidecar"
+	TopologyCombined Topology = "Combined"
+)
 
 // ImageReference names a container image.
 // +kubebuilder:validation:MaxLength=1024

@@ -51,7 +51,7 @@ type ProviderStatus struct {
 	// +optional
 	Sandboxes *int32 `json:"sandboxes,omitempty"`
 
-	// updatedSandboxes is how many of them have loaded the present keys. Each says more in its status.providers.
+	// updatedSandboxes is how many of them have the present keys in every process. Each says more in its status.providers.
 	// +optional
 	UpdatedSandboxes *int32 `json:"updatedSandboxes,omitempty"`
 }
@@ -84,6 +84,7 @@ type StoredKeys struct {
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:subresource:status
+// +kubebuilder:metadata:annotations={"helm.sh/resource-policy=keep","argocd.argoproj.io/sync-options=Delete=false,Prune=false","kustomize.toolkit.fluxcd.io/prune=disabled"}
 // +kubebuilder:resource:shortName=ospr,categories=openshell
 // +kubebuilder:selectablefield:JSONPath=`.spec.gatewayRef.name`
 // +kubebuilder:printcolumn:name="Gateway",type=string,JSONPath=`.spec.gatewayRef.name`

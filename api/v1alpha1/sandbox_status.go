@@ -1,6 +1,10 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // SandboxPhase is the gateway's own phase, or one of the three below when it reports none.
 type SandboxPhase string
@@ -54,6 +58,16 @@ type SandboxStatus struct {
 	// +optional
 	Connections *int32 `json:"connections,omitempty"`
 
+	// users are those who are connected through the access API. Sessions that came another way have no name.
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Users []User `json:"users,omitempty"`
+
+	// needs is Rebuild while an edit waits for a new sandbox, and Restart while running processes lack a key or a path.
+	// +optional
+	Needs Need `json:"needs,omitempty"`
+
 	SetupStatus `json:",inline"`
 	RunStatus   `json:",inline"`
 
@@ -64,6 +78,45 @@ type SandboxStatus struct {
 	// tally is the operator's own checkpoint of the session count.
 	// +optional
 	Tally *Tally `json:"tally,omitempty"`
+}
+
+// Need sums up the conditions UpdateWaiting and RestartNeeded, for a column.
+type Need string
+
+// What a healthy sandbox can need.
+const (
+	NeedsRebuild Need = "Rebuild"
+	NeedsRestart Need = "Restart"
+)
+
+// User is somebody who is connected to a sandbox.
+type User struct {
+	// name is their user name in Kubernetes.
+	Name string `json:"name"`
+
+	// sessions counts their shells, execs and copies. It is absent if they only forward a port.
+	// +optional
+	Sessions int32 `json:"sessions,omitempty"`
+
+	// since is when the oldest of their open sessions began.
+	Since metav1.Time `json:"since"`
+}
+
+// SessionUsers names, for a message, those who have a session, such as " (ada, grace)". It is empty if none is known.
+func (s *SandboxStatus) SessionUsers() string {
+	const most = 5
+	var names []string
+	for _, user := range s.Users {
+		if user.Sessions > 0 {
+			names = append(names, user.Name)
+		}
+	}
+	if len(names) > most {
+		names = append(names[:most], "and others")
+	} else if len(names) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(names, ", ") + ")"
 }
 
 // RunStatus is how a sandbox's runs have begun and ended.
@@ -122,7 +175,7 @@ type Termination struct {
 	// +optional
 	RestartTime *metav1.Time `json:"restartTime,omitempty"`
 
-	// restarts is the part of status.restarts that the operator has made, and not the gateway.
+	// restarts is the part of status.restarts that the gateway does not count for the present sandbox.
 	// +optional
 	Restarts int32 `json:"restarts,omitempty"`
 }

@@ -40,7 +40,7 @@ var _ = onOneDialect("connect, at its start and its end,", func() {
 	It("falls back on sh in an image without bash", func() {
 		asked := make(chan simulator.Exec, 1)
 		sim.OnExec(func(exec simulator.Exec) *simulator.ExecResult { asked <- exec; return &simulator.ExecResult{} })
-		onTerminal("connect", "dev").expectExit(0)
+		onTerminal("connect", "dev", "--plain").expectExit(0)
 
 		args := (<-asked).Args
 		bare := exec.Command(args[0], args[1:]...)

@@ -75,7 +75,8 @@ var _ = onEachDialect("connect", func() {
 		Eventually(w.Live(sandbox)).Should(testbed.HavePhase(v1alpha1.PhaseUnknown))
 
 		Expect(sim.Up()).To(Succeed())
-		t.await("reconnected to the same sandbox, with its files")
+		t.await("reconnected to the same sandbox, with its files. This is a new shell, and what ran in the old one may still be running.")
+		t.await("/dev/pts")
 		t.enter("cat ~/note")
 		t.await("kept-42")
 		Expect(filepath.Join(must(sim.Home(remote())), "typed-blind")).NotTo(BeAnExistingFile())

@@ -19,7 +19,10 @@ import (
 	"github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
-var _ = onEachDialect("exec", func() {
+var _ = onEachDialect("exec", specifyExec)
+
+// specifyExec holds for every route.
+func specifyExec() {
 	It("passes stdin, stdout, stderr, arguments and the exit code through", func() {
 		cmd := plugin("exec", "dev", "--", "sh", "-c", `cat; printf '%s' "$1" >&2; exit 3`, "sh", "it's $HOME; -n\n\x1b[1m")
 		cmd.Stdin = strings.NewReader("no newline")
@@ -58,7 +61,22 @@ var _ = onEachDialect("exec", func() {
 		Expect(refusal("exec", "dev", "--timeout=0", "--", "true")).To(ContainSubstring(`sandbox "dev" is gone from its gateway`))
 		Expect(sim.Mutations()).To(BeEmpty())
 	})
-})
+
+	It("keeps login files out of the streams, names them if they keep the command from running, and adds nothing to a kill", func() {
+		profile := func(text string) { Expect(os.WriteFile(inSandbox(".bash_profile"), []byte(text), 0o600)).To(Succeed()) }
+		profile("echo Welcome; echo Careful >&2; read -p 'Project? ' p; export FROM=profile")
+		cmd := plugin("exec", "dev", "--", "sh", "-c", "cat; echo $FROM")
+		cmd.Stdin = strings.NewReader("\nhi\n")
+		Expect(cmd.CombinedOutput()).To(BeEquivalentTo("\nhi\nprofile\n"))
+
+		killed := start("exec", "dev", "--", "sh", "-c", "kill -9 $$").Wait()
+		Expect(killed).To(gexec.Exit(137))
+		Expect(killed.Err.Contents()).To(BeEmpty())
+
+		profile("echo Closed >&2; exit 0")
+		Expect(refusal("exec", "dev", "--", "true")).To(And(ContainSubstring("~/.bash_profile"), ContainSubstring("Closed")))
+	})
+}
 
 var _ = onOneDialect("exec", func() {
 	It("sends a command once even when only the reply is lost", func() {

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -36,7 +37,9 @@ func TestPlugin(t *testing.T) {
 
 var (
 	cluster *testbed.Cluster
-	binary  string
+	// aggregation is the same cluster. It has the access API only in the specs of that.
+	aggregation *testbed.Aggregation
+	binary      string
 
 	// Each spec of withSandbox starts with these. The gateway demands a client certificate.
 	w       *testbed.World
@@ -54,7 +57,8 @@ var _ = BeforeSuite(func() {
 	binary = filepath.Join(GinkgoT().TempDir(), "kubectl-openshell")
 	output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, ".").CombinedOutput()
 	Expect(err).NotTo(HaveOccurred(), string(output))
-	cluster = testbed.StartCluster()
+	aggregation = testbed.StartAggregation()
+	cluster = aggregation.Cluster
 	SetDefaultEventuallyTimeout(time.Minute)
 })
 
@@ -130,9 +134,9 @@ func refusal(args ...string) string {
 }
 
 // become makes the plugin run as someone with only these rights, in the spec's namespace.
-func become(rules ...rbacv1.PolicyRule) {
+func become(rules ...rbacv1.PolicyRule) (name string) {
 	GinkgoHelper()
-	name := "user-" + rand.String(6)
+	name = "user-" + rand.String(6)
 	w.Create(&rbacv1.Role{ObjectMeta: w.Meta(name), Rules: rules}, &rbacv1.RoleBinding{
 		ObjectMeta: w.Meta(name),
 		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: name}},
@@ -142,8 +146,9 @@ func become(rules ...rbacv1.PolicyRule) {
 	_, kubeconfig, err = cluster.AddUser(name)
 	Expect(err).NotTo(HaveOccurred())
 	Eventually(func() (string, error) {
-		return cluster.Run(w.Ctx, "auth", "can-i", rules[0].Verbs[0], rules[0].Resources[0], "-n", w.Namespace, "--as", name)
+		return cluster.Run(w.Ctx, "auth", "can-i", rules[0].Verbs[0], strings.Join(append(rules[0].Resources[:1:1], rules[0].ResourceNames...), "/"), "-n", w.Namespace, "--as", name)
 	}).Should(ContainSubstring("yes"))
+	return name
 }
 
 var (

@@ -26,13 +26,16 @@ spec:
     - name: fate
       expression: >-
         oldObject.metadata.?annotations[?'openshell-operator.dev/skip-drain'].orValue('') == 'true'
-        ? 'skip-drain is set, so there is no grace period.'
-        : 'Deletion waits until they close or the grace period ends.'
+        ? 'The deletion goes ahead at once: skip-drain is set, so there is no grace period.'
+        : 'The deletion is accepted, and goes ahead when they close or the grace period ends.'
+    - name: names
+      expression: >-
+        oldObject.?status.?users.hasValue() ? ' (' + oldObject.status.users.map(user, user.name).join(', ') + ')' : ''
   validations:
     - expression: variables.sessions <= 0
       messageExpression: >-
         oldObject.kind + ' "' + oldObject.metadata.name + '" has ' + string(variables.sessions) +
-        (variables.sessions == 1 ? ' live session. ' : ' live sessions. ') + variables.fate
+        (variables.sessions == 1 ? ' live session' : ' live sessions') + variables.names + '. ' + variables.fate
     - expression: variables.sessions >= 0 || !variables.inUse
       messageExpression: >-
         oldObject.kind + ' "' + oldObject.metadata.name + '" has an unknown number of live sessions. ' + variables.fate

@@ -1,6 +1,7 @@
-# The chart renders manifests.yaml, which `make generate` builds from config/default. An empty value keeps what is there.
+# With these defaults the chart installs exactly what config/default does.
 
 image:
+  # Empty means the one in Chart.yaml.
   repository: ""
   tag: ""
   # Takes the place of the tag, as sha256:...
@@ -13,6 +14,17 @@ watchNamespaces: []
 
 # Whether a Gateway may use spec.managed, which takes the right to create namespaces and run pods in them.
 managedGateways: true
+
+# The cluster's DNS domain, if that is not cluster.local.
+clusterDomain: ""
+
+access:
+  # The access API, through which Kubernetes RBAC decides who enters which sandbox.
+  enabled: false
+  replicas: 2
+  extraArgs: []
+  # Merged over its requests and limits.
+  resources: {}
 
 crds:
   # The CRDs are upgraded with the chart, and kept when it is uninstalled.
@@ -29,9 +41,11 @@ metrics:
 # One replica leads, and the others wait to take over.
 replicas: 1
 extraArgs: []
-extraEnv: []
 # Merged over the manager's requests and limits.
 resources: {}
+
+# The rest applies to the access API's pods too.
+extraEnv: []
 podLabels: {}
 podAnnotations: {}
 nodeSelector: {}

@@ -24,3 +24,29 @@ subjects:
   - kind: ServiceAccount
     name: openshell-operator
     namespace: openshell-operator-system
+---
+# kubectl openshell status reads the leader's Lease, to tell anyone that the operator is down.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: openshell-operator-liveness
+  namespace: openshell-operator-system
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [openshell-operator]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: openshell-operator-liveness
+  namespace: openshell-operator-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: openshell-operator-liveness
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: system:authenticated

@@ -346,3 +346,10 @@ rules:
   - create
   - delete
   - update
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - list
+  - watch

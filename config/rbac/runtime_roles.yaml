@@ -1,9 +1,13 @@
 # What a managed gateway may do. The operator binds these roles without holding their rights.
-# A running gateway needs them whether or not the operator is there, so the chart keeps them on uninstall.
+# A running gateway needs them whether or not the operator is there, so neither an uninstall nor a prune removes them.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: openshell-runtime-0.0
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 rules:
   - apiGroups: [agents.x-k8s.io]
     resources: [sandboxes, sandboxes/status]
@@ -19,6 +23,10 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: openshell-runtime-0.0-cluster
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 rules:
   - apiGroups: [authentication.k8s.io]
     resources: [tokenreviews]
@@ -34,6 +42,10 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: openshell-runtime-0.1
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 rules:
   - apiGroups: [agents.x-k8s.io]
     resources: [sandboxes, sandboxes/status]
@@ -62,6 +74,10 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: openshell-runtime-0.1-cluster
+  annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
 rules:
   - apiGroups: [authentication.k8s.io]
     resources: [tokenreviews]

@@ -86,10 +86,6 @@ func (c connector) connectManaged(ctx context.Context, runtime *managed.Runtime,
 	if err != nil {
 		return stateOf(nil, nil, runtime.ExplainByPod(err))
 	}
-	if target.OIDC == nil {
-		// The certificate is in the runtime namespace, which outlives the teardown.
-		target.Credentials = nil
-	}
 	return stateOf(remote, target.secretGone, c.backUp(ctx, target.Target))
 }
 

@@ -206,7 +206,7 @@ var _ = EachDialect("Deleting an external Gateway", func(version string) {
 				return w.Run(w.Ctx, append([]string{"-n", w.Namespace, "delete", "--dry-run=server"}, args...)...)
 			}
 		}
-		Eventually(tryDelete("osbx/dev")).Should(MatchRegexp(`Warning: .*Sandbox "dev" has 1 live session\. Deletion waits`))
+		Eventually(tryDelete("osbx/dev")).Should(MatchRegexp(`Warning: .*Sandbox "dev" has 1 live session\. The deletion is accepted`))
 		Eventually(tryDelete("osgw/team")).Should(ContainSubstring(`Gateway "team" has 1 live session.`))
 		Expect(tryDelete("osgw/team", "--cascade=orphan")()).NotTo(ContainSubstring("Warning"))
 		shell.Close()

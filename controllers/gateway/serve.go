@@ -47,6 +47,7 @@ func (r *Reconciler) serveManaged(ctx context.Context, s scope) (state connectio
 	if err := r.watchPods(ctx, s, runtime); err != nil {
 		return state, report, err
 	}
+	report.Merge(runtime.ReportExposure(ctx, r.Runtimes.Of(s.key), s.sandboxes))
 
 	state, connectErr := r.connector(s).connectManaged(ctx, runtime, report.Err())
 	if loop.Raced(connectErr) {

@@ -27,7 +27,7 @@ func (r *Reconciler) Summarize(ctx context.Context, s *scope, seen observation, 
 	for i := range sandboxes {
 		if attachment := attachmentOf(&sandboxes[i], provider); attachment != nil {
 			attached++
-			if attachment.Fingerprint == status.Fingerprint && attachment.State != v1alpha1.KeysLoading {
+			if attachment.Fingerprint == status.Fingerprint && attachment.State == v1alpha1.KeysCurrent {
 				updated++
 			}
 		}

@@ -36,7 +36,7 @@ func (r *Reconciler) Converge(ctx context.Context, s *scope, seen observation) (
 	report := runDrain(ctx, s, seen, causes.Requests(s.Resource, s.Gateway))
 	report.RequeueBy(next.requeueAt)
 	if record := s.Resource.Status.Drain; next.cause != "" && !record.Complete {
-		reason, message := drain.Describe(record, seen.count)
+		reason, message := drain.Describe(&s.Resource.Status, seen.count)
 		return seen, report, loop.Waiting(reason, "%s", message)
 	}
 

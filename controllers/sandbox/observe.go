@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/access/presence"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
@@ -35,6 +36,8 @@ type observation struct {
 	sessions  session.Reading
 	// count is the one to show.
 	count session.Count
+	// usersUntil is when the first of the Leases behind status.users ends, unless it is renewed.
+	usersUntil time.Time
 	// stopping is set while our call to stop it is under way, and stopErr once that has failed.
 	stopping bool
 	stopErr  error
@@ -141,6 +144,7 @@ func (r *Reconciler) follow(ctx context.Context, s *scope, seen observation, act
 	if was := &s.Stored.Status; !seen.sessions.PendingUntil.IsZero() && was.ID == actual.ID && was.Sessions != nil && was.Connections != nil {
 		seen.count = session.Count{Known: true, Sessions: *was.Sessions, Connections: *was.Connections}
 	}
+	status.Users, seen.usersUntil = presence.Users(ctx, r.Client, s.Resource, seen.count, s.Now)
 	seen = r.trackRun(ctx, s, seen)
 	seen.stoppedEnded = m.stoppedEnded
 	return seen
@@ -173,6 +177,10 @@ func recordNewSandbox(s *scope, actual *openshell.Sandbox) {
 	status := &s.Resource.Status
 	if status.ID != "" {
 		status.Drain = nil
+	}
+	// The gateway's own count of restarts has gone with the old sandbox.
+	if last := status.LastTermination; last != nil {
+		last.Restarts = max(last.Restarts, status.Restarts)
 	}
 	status.ID, status.Tally, status.SetupStatus, status.FirstStartTime = actual.ID, nil, v1alpha1.SetupStatus{}, nil
 	handleRestart(s.Resource)

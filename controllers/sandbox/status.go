@@ -26,6 +26,9 @@ const firstStatusTimeout = 5 * time.Second
 func (*Reconciler) Summarize(ctx context.Context, s *scope, seen observation, report loop.Report) loop.Report {
 	sandbox, status := s.Resource, &s.Resource.Status
 	status.RemoteName, status.Sessions, status.Connections, status.ExitCode = ownership.SandboxName(sandbox), nil, nil, nil
+	if !seen.Exists() {
+		status.Users = nil
+	}
 	switch {
 	case seen.Exists():
 		summarizeActual(ctx, s, seen, &report)
@@ -38,7 +41,7 @@ func (*Reconciler) Summarize(ctx context.Context, s *scope, seen observation, re
 	report.Merge(seen.setup.report)
 	report.MarkSuspended(sandbox.Spec.Suspend)
 	if status.Drain != nil {
-		reason, message := drain.Describe(status.Drain, seen.count)
+		reason, message := drain.Describe(status, seen.count)
 		report.MarkTrue(v1alpha1.ConditionDraining, reason, message)
 	}
 	// Nothing on the gateway shows again which keys a sandbox has had, so that record does not wait.
@@ -46,6 +49,7 @@ func (*Reconciler) Summarize(ctx context.Context, s *scope, seen observation, re
 		report.DeferWriteUntil = time.Time{}
 	}
 	report.WriteTo(sandbox, s.Now)
+	status.Needs = needs(status.Conditions)
 
 	// The checkpoint changes with every log line. Save it only when status is written anyway.
 	if seen.sessions.Checkpoint != nil && !equality.Semantic.DeepEqual(status, &s.Stored.Status) {
@@ -78,6 +82,7 @@ func summarizeActual(ctx context.Context, s *scope, seen observation, report *lo
 		status.Sessions, status.Connections = new(seen.count.Sessions), new(seen.count.Connections)
 	}
 	report.RequeueBy(seen.sessions.PendingUntil)
+	report.RequeueBy(seen.usersUntil)
 	report.RequeueBy(seen.shellsLastUntil)
 	report.RequeueBy(seen.causeAwaitedUntil)
 	report.DeferWriteUntil = seen.causeAwaitedUntil
@@ -106,6 +111,20 @@ func summarizeActual(ctx context.Context, s *scope, seen observation, report *lo
 	}
 	reportUpdates(ctx, s, seen, report)
 	reportRestart(sandbox, report)
+	if warning := envWarning(sandbox.Spec.Env, seen.version); warning != "" {
+		report.MarkTrue(v1alpha1.ConditionEnvWarning, v1alpha1.ReasonVariableAltered, warning)
+	}
+}
+
+func needs(conditions []metav1.Condition) v1alpha1.Need {
+	switch {
+	case meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionUpdateWaiting):
+		return v1alpha1.NeedsRebuild
+	case meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionRestartNeeded):
+		return v1alpha1.NeedsRestart
+	default:
+		return ""
+	}
 }
 
 func summarizeAbsent(sandbox *v1alpha1.Sandbox, now time.Time, report *loop.Report) {

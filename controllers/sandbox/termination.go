@@ -154,6 +154,7 @@ func beginRun(s *scope) {
 	if last := openTermination(&s.Resource.Status); last != nil {
 		last.RestartTime = new(metav1.NewTime(s.Now).Rfc3339Copy())
 		last.Restarts++
+		s.Resource.Status.Restarts++
 	}
 }
 

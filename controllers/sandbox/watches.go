@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/controllers/sandbox/policy"
+	"github.com/openshell-operator/openshell-operator/internal/access/presence"
 	"github.com/openshell-operator/openshell-operator/internal/child"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/placement"
@@ -26,6 +29,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 	if err := errors.Join(
 		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByConfigMap, policy.ConfigMapNames),
 		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByProvider, refs.ProvidersOf),
+		presence.Index(ctx, indexer),
 		indexer.IndexField(ctx, &v1alpha1.Sandbox{}, byAdoptID, adoptIDs),
 		indexer.IndexField(ctx, &v1alpha1.Sandbox{}, placement.BySandboxID, func(o client.Object) []string { return []string{o.(*v1alpha1.Sandbox).Status.ID} }),
 		indexer.IndexField(ctx, &v1alpha1.Sandbox{}, placement.ByGatewayName, func(o client.Object) []string { return []string{o.(*v1alpha1.Sandbox).GatewayName()} }),
@@ -47,6 +51,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		WorkersPerGateway: workersPerGateway, GatewayNews: refs.GatewayNews(), OnForget: (*memory).unwatch,
 	}.Complete(ctx, mgr, builder.ControllerManagedBy(mgr).
 		WatchesRawSource(pods).
+		Watches(&coordinationv1.Lease{}, presence.Sandboxes(), builder.WithPredicates(presence.News())).
 		Watches(&v1alpha1.Provider{}, refs.Referrers(r.Client, sandboxes, refs.ByProvider), builder.WithPredicates(refs.ProviderNews())).
 		WatchesMetadata(&corev1.ConfigMap{}, refs.Referrers(r.Client, sandboxes, refs.ByConfigMap)))
 }

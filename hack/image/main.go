@@ -22,6 +22,7 @@ func main() {
 	var r recipe
 	flag.StringVar(&r.pkg, "package", "./cmd/manager", "the Go package to build")
 	flag.StringVar(&r.entrypoint, "entrypoint", "/manager", "the program's path in the image")
+	flag.StringVar(&r.beside, "beside", "./cmd/access", "a second Go package to build, or none")
 	flag.StringVar(&r.root, "root", "", "a directory of further files for the image")
 	tag := flag.String("tag", "", "the image's name and tag")
 	architectures := flag.String("arch", "amd64", "the architectures, separated by commas")

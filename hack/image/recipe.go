@@ -20,14 +20,12 @@ import (
 // recipe is an image with no base. It records no time, so the same tree gives the same digest.
 type recipe struct {
 	pkg, entrypoint, root string
+	// beside, unless empty, is a second package, whose program is named after it.
+	beside string
 }
 
 func (r recipe) build(architecture string) (v1.Image, error) {
-	program, err := compile(r.pkg, architecture)
-	if err != nil {
-		return nil, err
-	}
-	files, err := r.archive(program)
+	files, err := r.archive(architecture)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +62,7 @@ func compile(pkg, architecture string) ([]byte, error) {
 	return os.ReadFile(program)
 }
 
-func (r recipe) archive(program []byte) ([]byte, error) {
+func (r recipe) archive(architecture string) ([]byte, error) {
 	var buffer bytes.Buffer
 	archive := tar.NewWriter(&buffer)
 	if r.root != "" {
@@ -72,11 +70,21 @@ func (r recipe) archive(program []byte) ([]byte, error) {
 			return nil, fmt.Errorf("--root: %w", err)
 		}
 	}
-	if err := archive.WriteHeader(&tar.Header{Name: strings.TrimPrefix(r.entrypoint, "/"), Mode: 0o555, Size: int64(len(program))}); err != nil {
-		return nil, err
+	programs := [][2]string{{r.pkg, strings.TrimPrefix(r.entrypoint, "/")}}
+	if r.beside != "" {
+		programs = append(programs, [2]string{r.beside, filepath.Base(r.beside)})
 	}
-	if _, err := archive.Write(program); err != nil {
-		return nil, err
+	for _, each := range programs {
+		program, err := compile(each[0], architecture)
+		if err != nil {
+			return nil, err
+		}
+		if err := archive.WriteHeader(&tar.Header{Name: each[1], Mode: 0o555, Size: int64(len(program))}); err != nil {
+			return nil, err
+		}
+		if _, err := archive.Write(program); err != nil {
+			return nil, err
+		}
 	}
 	err := archive.Close()
 	return buffer.Bytes(), err

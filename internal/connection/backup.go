@@ -2,6 +2,7 @@ package connection
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 )
@@ -21,8 +23,12 @@ import (
 // keptForAnnotation ties a copy to one Gateway, endpoint and issuer, so that an edit cannot send it anywhere else.
 const keptForAnnotation = v1alpha1.Group + "/kept-for"
 
+// oidcAnnotation holds, as JSON, the login that a copy's client is for.
+const oidcAnnotation = v1alpha1.Group + "/oidc"
+
 // CredentialBackup keeps a copy of each Gateway's credentials beside the operator. A prune or a namespace's deletion may
-// remove the Secret first, and the teardown still has to reach the gateway.
+// remove the Secret first, and the teardown still has to reach the gateway. The access API reads the copies too, and so
+// needs no right to Secrets elsewhere.
 type CredentialBackup struct {
 	Client    client.Client
 	Refs      *refs.Reader
@@ -34,11 +40,15 @@ func (b CredentialBackup) Save(ctx context.Context, gateway *v1alpha1.Gateway, t
 	if target.Credentials == nil {
 		return b.Forget(ctx, client.ObjectKeyFromObject(gateway))
 	}
+	oidc, err := json.Marshal(target.OIDC)
+	if err != nil {
+		return err
+	}
 	key := b.key(client.ObjectKeyFromObject(gateway))
 	want := &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: key.Namespace, Name: key.Name, Labels: ownership.ManagedBy(),
-			Annotations: map[string]string{keptForAnnotation: keptFor(gateway, target)},
+			Annotations: map[string]string{keptForAnnotation: keptFor(gateway, target), oidcAnnotation: string(oidc)},
 		},
 		Data: target.Credentials,
 	}
@@ -46,7 +56,7 @@ func (b CredentialBackup) Save(ctx context.Context, gateway *v1alpha1.Gateway, t
 	switch {
 	case apierrors.IsNotFound(err):
 		err = b.Client.Create(ctx, want)
-	case err == nil && (have.Annotations[keptForAnnotation] != want.Annotations[keptForAnnotation] || !equality.Semantic.DeepEqual(have.Data, want.Data)):
+	case err == nil && (!equality.Semantic.DeepDerivative(want.Annotations, have.Annotations) || !equality.Semantic.DeepEqual(have.Data, want.Data)):
 		want.ResourceVersion = have.ResourceVersion
 		err = b.Client.Update(ctx, want)
 	}
@@ -63,6 +73,23 @@ func (b CredentialBackup) Load(ctx context.Context, gateway *v1alpha1.Gateway, t
 		return nil, client.IgnoreNotFound(err)
 	}
 	return kept.Data, nil
+}
+
+// Target returns the target that the operator last reached for a Gateway.
+func (b CredentialBackup) Target(ctx context.Context, gateway *v1alpha1.Gateway) (Target, error) {
+	target := Target{Endpoint: gateway.Status.Endpoint, Workspace: string(gateway.Spec.Workspace)}
+	if external := gateway.Spec.External; external != nil && external.CredentialsSecretRef == nil {
+		return target, nil
+	}
+	kept, err := b.Refs.Secret(ctx, b.key(client.ObjectKeyFromObject(gateway)))
+	if client.IgnoreNotFound(err) != nil {
+		return target, fmt.Errorf("reading the credentials of Gateway %q: %w", gateway.Name, err)
+	}
+	if json.Unmarshal([]byte(kept.Annotations[oidcAnnotation]), &target.OIDC) != nil || kept.Annotations[keptForAnnotation] != keptFor(gateway, target) {
+		return target, fmt.Errorf("%w: the operator has yet to log in to Gateway %q", openshell.ErrUnreachable, gateway.Name)
+	}
+	target.Credentials = kept.Data
+	return target, nil
 }
 
 // Forget deletes a Gateway's copy.

@@ -60,7 +60,7 @@ func (c *Connection) Dial(ctx context.Context, target Target) (openshell.Client,
 		return nil, err
 	}
 	c.mu.Lock()
-	old, sameTarget := c.dialed, c.target == target.fingerprint()
+	old, sameTarget := c.dialed, c.target == target.Fingerprint()
 	c.mu.Unlock()
 	if sameTarget && alive(old) {
 		return old, nil
@@ -72,7 +72,7 @@ func (c *Connection) Dial(ctx context.Context, target Target) (openshell.Client,
 		return nil, err
 	}
 	c.mu.Lock()
-	c.dialed, c.target = fresh, target.fingerprint()
+	c.dialed, c.target = fresh, target.Fingerprint()
 	c.mu.Unlock()
 	if old != nil {
 		old.Close()

@@ -83,8 +83,8 @@ func (t Target) Config(now time.Time) (dial.Config, error) {
 	return config, nil
 }
 
-// fingerprint changes whenever the target has to be dialled anew. fmt prints maps in key order.
-func (t Target) fingerprint() [sha256.Size]byte {
+// Fingerprint changes whenever the target has to be dialled anew. fmt prints maps in key order.
+func (t Target) Fingerprint() [sha256.Size]byte {
 	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q %#v", t.Endpoint, t.Workspace, t.Credentials, t.OIDC))
 }
 

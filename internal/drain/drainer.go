@@ -117,12 +117,13 @@ func (d *Drainer) classify(target Target, now time.Time) Sessions {
 }
 
 // Describe returns the reason and the message of the Draining condition.
-func Describe(record *v1alpha1.DrainStatus, count session.Count) (reason, message string) {
+func Describe(status *v1alpha1.SandboxStatus, count session.Count) (reason, message string) {
+	record := status.Drain
 	act := causes[record.Reason].act
 	if record.Complete {
 		return v1alpha1.ReasonDrained, act + " no longer waits for sessions"
 	}
-	reason, message = v1alpha1.ReasonSessionsUnknown, fmt.Sprintf("%s waits for %s to close", act, describeCount(count))
+	reason, message = v1alpha1.ReasonSessionsUnknown, fmt.Sprintf("%s waits for %s%s to close", act, describeCount(count), status.SessionUsers())
 	if count.Sessions > 0 {
 		reason = v1alpha1.ReasonSessionsOpen
 	}

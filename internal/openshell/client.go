@@ -68,6 +68,8 @@ type Relays interface {
 	Exec(ctx context.Context, ref Ref, command Command) (int, error)
 	// Forward connects to a port on the sandbox's loopback.
 	Forward(ctx context.Context, ref Ref, port uint16) (Tunnel, error)
+	// SSH connects to the sandbox's SSH server, which asks for no login. It is a session.
+	SSH(ctx context.Context, ref Ref) (Tunnel, error)
 }
 
 // Tunnel is one TCP connection into a sandbox.
@@ -88,6 +90,14 @@ type Command struct {
 	// Exec does not wait for a Read that is blocked when the command exits.
 	Stdin io.Reader
 	// Stdout and Stderr may be nil. With a Terminal, both arrive on Stdout.
+	Stdout, Stderr io.Writer
+	Terminal       *Terminal
+}
+
+// Attachment is a view of a sandbox's main process.
+type Attachment struct {
+	// Stdin is nil to attach read-only. Only one attachment at a time gets the input.
+	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Terminal       *Terminal
 }

@@ -25,6 +25,8 @@ var (
 	ErrUnauthenticated = errors.New("login refused")
 	// ErrForbidden means that the login worked, but lacks the right.
 	ErrForbidden = errors.New("permission denied")
+	// ErrNotStarted means that the sandbox's shell never got as far as running a command.
+	ErrNotStarted = errors.New("the command did not start")
 	// ErrUnsupportedVersion means that the gateway's release speaks neither dialect.
 	ErrUnsupportedVersion = errors.New("unsupported gateway version")
 )

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
+	"github.com/openshell-operator/openshell-operator/internal/access/presence"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 )
 
@@ -24,7 +27,10 @@ func cacheOptions(options Options) cache.Options {
 	settings.DefaultTransform = slim
 	// An informer that starts by accident could hold every Secret of the cluster.
 	settings.ReaderFailOnMissingInformer = true
-	settings.ByObject = map[client.Object]cache.ByObject{&corev1.PodTemplate{}: {Label: labels.SelectorFromSet(ownership.ManagedBy())}}
+	settings.ByObject = map[client.Object]cache.ByObject{
+		&corev1.PodTemplate{}:   {Label: labels.SelectorFromSet(ownership.ManagedBy())},
+		&coordinationv1.Lease{}: {Label: labels.SelectorFromSet(presence.Labels()), Namespaces: map[string]cache.Config{options.Namespace: {}}},
+	}
 	if len(options.WatchNamespaces) == 0 {
 		return settings
 	}

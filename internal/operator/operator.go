@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -103,7 +105,7 @@ func Run(stop context.Context, config *rest.Config, options Options) error {
 func newManager(config *rest.Config, options Options) (manager.Manager, error) {
 	settings := options.Manager
 	settings.Scheme = runtime.NewScheme()
-	kinds := runtime.NewSchemeBuilder(v1alpha1.AddToScheme, corev1.AddToScheme, appsv1.AddToScheme, networkingv1.AddToScheme, rbacv1.AddToScheme)
+	kinds := runtime.NewSchemeBuilder(v1alpha1.AddToScheme, corev1.AddToScheme, appsv1.AddToScheme, networkingv1.AddToScheme, rbacv1.AddToScheme, coordinationv1.AddToScheme)
 	if err := kinds.AddToScheme(settings.Scheme); err != nil {
 		return nil, err
 	}

@@ -54,10 +54,10 @@ func (s sandboxHolder) holds(since time.Time) (string, time.Time) {
 		return "", time.Time{}
 	}
 	if record == nil || record.Deadline == nil && !record.Complete {
-		return fmt.Sprintf("%s has %s, and is being drained", name, countSessions(s.Status.Sessions)), latest(limit, since.Add(drain.Slack))
+		return fmt.Sprintf("%s has %s, and is being drained", name, countSessions(&s.Status)), latest(limit, since.Add(drain.Slack))
 	}
 	if !record.Complete {
-		return fmt.Sprintf("%s has %s, which may go on until %s", name, countSessions(s.Status.Sessions), stamp(record.Deadline.Time)), record.Deadline.Add(drain.Slack)
+		return fmt.Sprintf("%s has %s, which may go on until %s", name, countSessions(&s.Status), stamp(record.Deadline.Time)), record.Deadline.Add(drain.Slack)
 	}
 	if version, err := openshell.ParseVersion(s.gateway.Status.Version); err == nil && !CanMove(s.Sandbox, version) {
 		return "", time.Time{}
@@ -108,14 +108,14 @@ func (g gatewayHolder) holds(since time.Time) (string, time.Time) {
 		return what, limit.Add(drain.Slack)
 	}
 	deadline := last.Status.Drain.Deadline.Time
-	return fmt.Sprintf("%s. Sandbox %s has %s, which may go on until %s", what, last.Name, countSessions(last.Status.Sessions), stamp(deadline)), latest(limit, deadline).Add(drain.Slack)
+	return fmt.Sprintf("%s. Sandbox %s has %s, which may go on until %s", what, last.Name, countSessions(&last.Status), stamp(deadline)), latest(limit, deadline).Add(drain.Slack)
 }
 
-func countSessions(count *int32) string {
-	if count == nil {
-		return "an unknown number of sessions"
+func countSessions(status *v1alpha1.SandboxStatus) string {
+	if status.Sessions == nil {
+		return "an unknown number of sessions" + status.SessionUsers()
 	}
-	return loop.Count(*count, "session", "sessions")
+	return loop.Count(*status.Sessions, "session", "sessions") + status.SessionUsers()
 }
 
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -37,6 +37,13 @@ func SandboxID(pod metav1.Object) string {
 // Pods are those of one sandbox.
 type Pods []corev1.Pod
 
+// Combined reports whether a 0.0.x sandbox has its supervisor in the agent's container.
+func (p Pods) Combined() bool {
+	return slices.ContainsFunc(p, func(pod corev1.Pod) bool {
+		return !slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == "openshell-supervisor-network" })
+	})
+}
+
 // Trouble is why a pod has ended, or does not start, in Kubernetes' own words.
 type Trouble struct {
 	// Reason is one of the API's, or empty if nothing is wrong.

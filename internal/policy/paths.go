@@ -2,6 +2,8 @@ package policy
 
 import (
 	"cmp"
+	"errors"
+	"path"
 	"regexp"
 	"slices"
 
@@ -59,3 +61,12 @@ func without(paths []string, others ...[]string) []string {
 }
 
 func union(paths, more []string) []string { return slices.Concat(paths, without(more, paths)) }
+
+// CheckStartable refuses a policy that a gateway would accept, though its sandbox would end at its next start.
+func CheckStartable(policy *openshell.Policy, dialect openshell.Dialect) error {
+	isPtmx := func(name string) bool { return path.Clean(name) == "/dev/ptmx" }
+	if dialect == openshell.Dialect00 && policy.Filesystem != nil && slices.ContainsFunc(policy.Filesystem.ReadWrite, isPtmx) {
+		return errors.New("filesystem_policy.read_write lists /dev/ptmx, a symbolic link that ends a sandbox of OpenShell 0.0.x; list /dev/pts instead")
+	}
+	return nil
+}

@@ -1,7 +1,9 @@
 package session
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -17,8 +19,8 @@ const (
 	echoTimeout = 5 * time.Second
 	// recountInterval is how often a count that does not fall is checked against the sockets.
 	recountInterval = 30 * time.Second
-	// countSockets ends every exec of ours. Where the supervisor is PID 1, it counts the SSH relays, ours included.
-	countSockets = `status=$?; printf '\nsockets='; grep -c ' 03 .* /run/openshell/ssh.sock$' /proc/1/net/unix; exit $status`
+	// countSockets ends every exec of ours. On 0.0.x it counts the SSH relays, ours included, by the socket's name in either topology.
+	countSockets = `status=$?; printf '\nsockets='; grep -cE ' 03 .* (/run/openshell/ssh.sock|@openshell-sidecar-ssh)$' /proc/1/net/unix; exit $status`
 )
 
 var socketCount = regexp.MustCompile(`\nsockets=([1-9]\d{0,5})\n\z`)
@@ -121,7 +123,9 @@ func (f *Follower) exec(script func() Script, output *lastBytes) (*echo, error) 
 	if err != nil {
 		return nil, err
 	}
-	if code != 0 {
+	if !bytes.Contains(*output, []byte("\nsockets=")) {
+		err = errors.New("the command did not run; check the sandbox's login files, such as ~/.bash_profile")
+	} else if code != 0 {
 		err = fmt.Errorf("the command exited with %d", code)
 	}
 	return echo, err
@@ -183,7 +187,7 @@ func (e *echo) hear(relay openshell.RelayEvent, t *tally) {
 type lastBytes []byte
 
 func (b *lastBytes) Write(data []byte) (int, error) {
-	const keep = 32
+	const keep = 256
 	joined := append(*b, data[max(0, len(data)-keep):]...)
 	*b = joined[max(0, len(joined)-keep):]
 	return len(data), nil

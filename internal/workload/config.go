@@ -30,7 +30,7 @@ func (r Runtime) config() (string, error) {
 		gateway.SandboxNamespace, gateway.movedKeys = r.Namespace, moved
 		// The gateway's own default, an image volume, needs Kubernetes 1.35. This works everywhere.
 		driver.SideloadMethod = "init-container"
-		driver.Topology, driver.AppArmorProfile = "combined", "Unconfined"
+		driver.Topology, driver.AppArmorProfile = strings.ToLower(string(r.Topology())), "Unconfined"
 		if gateway.OIDC == nil {
 			// 0.0.x refuses mtls_auth on Kubernetes. Without OIDC its handshake still demands a client certificate.
 			gateway.Auth = &authTable{AllowUnauthenticatedUsers: true}

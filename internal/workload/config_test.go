@@ -81,7 +81,7 @@ var _ = Describe("gateway.toml", func() {
 			"gateway.client_tls_secret_name":                "openshell-client-tls",
 			"gateway.auth.allow_unauthenticated_users":      true,
 			"drivers.kubernetes.supervisor_sideload_method": "init-container",
-			"drivers.kubernetes.topology":                   "combined",
+			"drivers.kubernetes.topology":                   "sidecar",
 			"drivers.kubernetes.app_armor_profile":          "Unconfined",
 		}
 	}

@@ -25,9 +25,13 @@ func (r Runtime) NamespaceObject() *corev1ac.NamespaceApplyConfiguration {
 	if r.spec.AllowPrivilegedSandboxes {
 		level = "privileged"
 	}
+	annotations := map[string]string{layoutAnnotation: r.layout()}
+	if r.sidecar() {
+		annotations[topologyAnnotation] = string(v1alpha1.TopologySidecar)
+	}
 	return mark(r, corev1ac.Namespace(r.Namespace)).
 		WithLabels(map[string]string{"pod-security.kubernetes.io/enforce": level}).
-		WithAnnotations(map[string]string{layoutAnnotation: r.layout()})
+		WithAnnotations(annotations)
 }
 
 // layout is what no edit can change. The schema guards it, but not across a deletion with Retain.

@@ -43,10 +43,11 @@ func (r Runtime) Revision(inputs Inputs, keys *Keys) (string, error) {
 		IssuerCA       []byte                 `json:"issuerCA,omitempty"`
 		ServiceDomains []string               `json:"serviceDomains,omitempty"`
 		Telemetry      bool                   `json:"telemetry,omitempty"`
+		Sidecar        bool                   `json:"sidecar,omitempty"`
 		v1alpha1.Placement
 	}{
 		r.spec.Version, r.spec.Images, len(r.spec.ImagePullSecrets) > 0, r.spec.Storage.ClassName, r.sandboxStorageSize(),
-		requests, limits, inputs.DatabaseURI, r.oidcTable(), inputs.IssuerCA, r.serviceDomains(), r.spec.Telemetry, r.spec.Placement,
+		requests, limits, inputs.DatabaseURI, r.oidcTable(), inputs.IssuerCA, r.serviceDomains(), r.spec.Telemetry, r.sidecar(), r.spec.Placement,
 	})
 	if err != nil {
 		return "", fmt.Errorf("encoding the revision: %w", err)

@@ -33,6 +33,8 @@ type Runtime struct {
 	cluster string
 	spec    *v1alpha1.ManagedGateway
 	version openshell.Version
+	// recordedTopology is empty for a runtime that has yet to be made.
+	recordedTopology v1alpha1.Topology
 }
 
 // For returns the Runtime of a managed Gateway, in the cluster with the given id.

@@ -36,7 +36,7 @@ func (b *bench) withOperator(ctx context.Context, size int, times *[]time.Durati
 		}
 		defer o.sim.Close()
 		// A thousand real shells would measure this machine, and not the operator.
-		o.sim.OnExec(func(simulator.Exec) *simulator.ExecResult { return &simulator.ExecResult{} })
+		o.sim.OnExec(func(simulator.Exec) *simulator.ExecResult { return &simulator.ExecResult{Stdout: "\nsockets=0\n"} })
 		if err := b.start(ctx, o); err != nil {
 			return err
 		}

@@ -20,20 +20,39 @@ var _ = Describe("The chart", func() {
 		Expect(template(args...)).To(Equal(must(template(args...))))
 	})
 
-	It("installs exactly what config/default does (if not, run `make generate`)", func() {
-		chart, want := objects(template()), objects(run("kustomize", "build", "config/default"))
+	DescribeTable("installs exactly what kustomize does", func(folder string, args ...string) {
+		chart, want := objects(template(args...)), objects(run("kustomize", "build", folder))
 		delete(want, "Namespace "+controlplane.OperatorNamespace)
 		Expect(slices.Sorted(maps.Keys(chart))).To(Equal(slices.Sorted(maps.Keys(want))))
 		for name, object := range chart {
-			if annotations := object.GetAnnotations(); annotations["helm.sh/resource-policy"] == "keep" {
-				object.SetAnnotations(want[name].GetAnnotations())
-			}
 			Expect(object.Object).To(BeComparableTo(want[name].Object), name)
 		}
+	}, Entry("by default", "config/default"), Entry("with the access API", "config/with-access", "--set", "access.enabled=true"))
+
+	It("renders with the values of a release that had no access API, as --reuse-values gives them", func() {
+		Expect(template("--set", "access=null,clusterDomain=null")).To(Equal(must(template())))
+	})
+
+	It("gives the access API rights only in the namespaces that are served", func() {
+		all := objects(template("--set", "access.enabled=true,watchNamespaces={a}"))
+		Expect(all).To(HaveKey("RoleBinding a/openshell-operator-access-limited"))
+		Expect(all).NotTo(HaveKey("ClusterRoleBinding openshell-operator-access"))
+	})
+
+	It("guards the CRDs and the gateways' roles from a prune by Flux or Argo CD", func() {
+		var guarded int
+		for name, object := range objects(run("kustomize", "build", "config/default")) {
+			if object.GetKind() == "CustomResourceDefinition" || strings.Contains(name, " openshell-runtime-") {
+				Expect(object.GetAnnotations()).To(And(HaveKeyWithValue("kustomize.toolkit.fluxcd.io/prune", "disabled"),
+					HaveKeyWithValue("argocd.argoproj.io/sync-options", "Delete=false,Prune=false")), name)
+				guarded++
+			}
+		}
+		Expect(guarded).To(Equal(7))
 	})
 
 	It("moves everything to the release's namespace", func() {
-		Expect(template("--namespace", "123")).To(And(ContainSubstring(`namespace: "123"`), Not(ContainSubstring(controlplane.OperatorNamespace))))
+		Expect(template("--namespace", "123", "--set", "access.enabled=true")).To(And(ContainSubstring(`namespace: "123"`), Not(ContainSubstring(controlplane.OperatorNamespace))))
 	})
 
 	It("passes each value to the manager", func() {

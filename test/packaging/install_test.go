@@ -35,13 +35,18 @@ func operatorCan(what string) bool {
 }
 
 var _ = Describe("config/default", func() {
-	It("applies with kubectl, and its manager passes the restricted Pod Security level", func(ctx context.Context) {
+	It("applies with kubectl, and its pods pass the restricted Pod Security level", func(ctx context.Context) {
 		must(cluster.Run(ctx, "apply", "--kustomize", project.Path("config/default")))
 		spec := manager(objects(run("kustomize", "build", "config/default"))).Spec.Template.Spec
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: controlplane.OperatorNamespace, Name: "manager"}, Spec: spec}
 		Expect(cluster.Client.Create(ctx, pod.DeepCopy(), client.DryRunAll)).To(Succeed())
 		pod.Spec.SecurityContext = nil
 		Eventually(func() error { return cluster.Client.Create(ctx, pod.DeepCopy(), client.DryRunAll) }).Should(MatchError(ContainSubstring("restricted")))
+
+		access := deployment(objects(run("kustomize", "build", "config/with-access")), "openshell-operator-access")
+		Expect(access.Spec.Replicas).To(HaveValue(BeEquivalentTo(2)))
+		pod.Spec = access.Spec.Template.Spec
+		Expect(cluster.Client.Create(ctx, pod, client.DryRunAll)).To(Succeed())
 	})
 })
 

@@ -72,8 +72,13 @@ func objects(manifests string, err error) map[string]*unstructured.Unstructured 
 
 func manager(all map[string]*unstructured.Unstructured) appsv1.Deployment {
 	GinkgoHelper()
+	return deployment(all, "openshell-operator")
+}
+
+func deployment(all map[string]*unstructured.Unstructured, name string) appsv1.Deployment {
+	GinkgoHelper()
 	var deployment appsv1.Deployment
-	object := all["Deployment "+controlplane.OperatorNamespace+"/openshell-operator"]
+	object := all["Deployment "+controlplane.OperatorNamespace+"/"+name]
 	Expect(runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(object.Object, &deployment, true)).To(Succeed())
 	return deployment
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"google.golang.org/grpc/codes"
@@ -66,7 +67,7 @@ func (g *gateway) startExec(e *execution) (process *workload.Process, release fu
 		size := terminalSize(request)
 		command.Terminal = &size
 	}
-	if command.Args, err = g.withSocketTable(e.relay, request.GetCommand()); err == nil {
+	if command.Args, err = g.withSocketTable(e.relay, sb.withPtyRule(request.GetCommand())); err == nil {
 		process, err = g.host.Start(sb.id(), command)
 	}
 	if err != nil {
@@ -76,6 +77,22 @@ func (g *gateway) startExec(e *execution) (process *workload.Process, release fu
 		return process, process.Abandon, nil
 	}
 	return process, process.Kill, nil
+}
+
+// withPtyRule points a command that opens a pty at a path that cannot be opened, unless the policy lets it write to /dev/pts.
+func (sb *sandbox) withPtyRule(args []string) []string {
+	if slices.Contains(sb.policy().GetFilesystem().GetReadWrite(), "/dev/pts") {
+		return args
+	}
+	return replaceAll(args, "/dev/ptmx", "/dev/ptmx/denied")
+}
+
+func replaceAll(args []string, old, replacement string) []string {
+	replaced := make([]string, len(args))
+	for i, arg := range args {
+		replaced[i] = strings.ReplaceAll(arg, old, replacement)
+	}
+	return replaced
 }
 
 // withSocketTable points a command that reads the sockets of PID 1 at a stand-in. On 0.0.x that process is the
@@ -91,15 +108,11 @@ func (g *gateway) withSocketTable(relay *Relay, args []string) ([]string, error)
 	}
 	text := "Num       RefCount Protocol Flags    Type St Inode Path\n"
 	if g.release.legacy && !g.options.WithoutSocketCount {
-		text += "0000000000000000: 00000002 00000000 00010000 0001 01 41000 " + sshSocket + "\n"
-		text += strings.Repeat("0000000000000000: 00000003 00000000 00000000 0001 03 41001 "+sshSocket+"\n", relay.sandbox.sessions())
+		text += "0000000000000000: 00000002 00000000 00010000 0001 01 41000 " + g.sshSocket() + "\n"
+		text += strings.Repeat("0000000000000000: 00000003 00000000 00000000 0001 03 41001 "+g.sshSocket()+"\n", relay.sandbox.sessions())
 	}
 	standIn := filepath.Join(dirs.Run, "sockets-"+relay.id)
-	redirected := make([]string, len(args))
-	for i, arg := range args {
-		redirected[i] = strings.ReplaceAll(arg, table, standIn)
-	}
-	return redirected, os.WriteFile(standIn, []byte(text), 0o600)
+	return replaceAll(args, table, standIn), os.WriteFile(standIn, []byte(text), 0o600)
 }
 
 func terminalSize(size interface {

@@ -119,6 +119,13 @@ func (g *gateway) openForward(init *v01pb.TcpForwardInit) (*Relay, *net.TCPConn,
 	if err != nil {
 		return nil, nil, nil, err
 	}
+	if init.GetSsh() != nil {
+		relay, target, err := g.openSSH(sb)
+		if err == nil {
+			token.forwards++
+		}
+		return relay, target, token, err
+	}
 	port := uint16(init.GetTcp().GetPort())
 	target, err := net.DialTimeout("tcp", cmp.Or(sb.ports[port], fmt.Sprintf("127.0.0.1:%d", port)), time.Second)
 	if err != nil {
@@ -130,22 +137,29 @@ func (g *gateway) openForward(init *v01pb.TcpForwardInit) (*Relay, *net.TCPConn,
 	return relay, target.(*net.TCPConn), token, err
 }
 
+func checkTarget(init *v01pb.TcpForwardInit) error {
+	switch host := init.GetTcp().GetHost(); {
+	case init.GetSsh() != nil:
+		return nil
+	case init.GetTcp() == nil:
+		return invalid("first frame must be an init with a target")
+	case host != "localhost" && !net.ParseIP(host).IsLoopback():
+		return invalid("tcp target host must be loopback")
+	default:
+		return checkPort("tcp target port", init.GetTcp().GetPort())
+	}
+}
+
 func (g *gateway) admitForward(init *v01pb.TcpForwardInit) (*sandbox, *sshToken, error) {
-	if init.GetTcp() == nil {
-		return nil, nil, invalid("first frame must be an init with a tcp target")
-	}
-	if host := init.GetTcp().GetHost(); host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return nil, nil, invalid("tcp target host must be loopback")
-	}
 	sb, err := g.byAddress(in(init.GetWorkspace()), init.GetSandbox())
-	if err := firstError(checkPort("tcp target port", init.GetTcp().GetPort()), err); err != nil {
+	if err := firstError(checkTarget(init), err); err != nil {
 		return nil, nil, err
 	}
 	if err := sb.checkReachable(); err != nil {
 		return nil, nil, err
 	}
 	token := g.tokens[init.GetAuthorizationToken()]
-	if init.GetAuthorizationToken() == "" && !g.release.legacy {
+	if init.GetAuthorizationToken() == "" && !g.release.legacy && init.GetSsh() == nil {
 		token = &sshToken{sandbox: sb}
 	}
 	if token == nil || token.sandbox != sb {

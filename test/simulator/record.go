@@ -20,6 +20,8 @@ type sandbox struct {
 	// changed tells the cluster, if there is one.
 	changed func()
 
+	terminal mainTerminal
+
 	pod
 	journal
 }

@@ -9,7 +9,12 @@ import (
 	"google.golang.org/grpc/status"
 )
 
-const sshSocket = "/run/openshell/ssh.sock"
+func (g *gateway) sshSocket() string {
+	if g.options.Sidecar {
+		return "@openshell-sidecar-ssh"
+	}
+	return "/run/openshell/ssh.sock"
+}
 
 // Relay is one client's connection into a sandbox.
 type Relay struct {
@@ -35,7 +40,7 @@ func (r *Relay) line(event relayEvent) string {
 	if r.port != 0 {
 		return fmt.Sprintf("NET:%s [%s] 127.0.0.1:%d/tcp", event.activity, event.severity, r.port)
 	}
-	text := fmt.Sprintf("ssh relay %s (channel_id=%s, target=unix:%s)%s", event.verb, r.id, sshSocket, event.cause)
+	text := fmt.Sprintf("ssh relay %s (channel_id=%s, target=unix:%s)%s", event.verb, r.id, r.gateway.sshSocket(), event.cause)
 	if !r.gateway.release.legacy {
 		return fmt.Sprintf("EVENT [%s] %s", event.severity, text)
 	}

@@ -62,7 +62,9 @@ type Options struct {
 	WithoutGPUs bool
 	// WithoutServiceRouting gives services no URL.
 	WithoutServiceRouting bool
-	// WithoutSocketCount hides the supervisor's sockets from an exec on 0.0.x too, as the sidecar topology does.
+	// Sidecar gives the SSH socket the name that it has in that topology of 0.0.x.
+	Sidecar bool
+	// WithoutSocketCount hides the supervisor's sockets from an exec on 0.0.x too.
 	WithoutSocketCount bool
 	// RuntimeClasses are those that the cluster has. Nil means any.
 	RuntimeClasses []string

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -199,6 +200,8 @@ func (m *Machines) syncPod(ctx context.Context, request simulator.PodRequest, po
 		err := c.Create(ctx, want)
 		if apierrors.IsForbidden(err) {
 			m.sim.RefusePod(request, err.Error())
+			// Admission reads the quota from a cache, which may be about to show room.
+			time.AfterFunc(time.Second, m.wake)
 			return false, nil
 		}
 		return false, err

@@ -1,55 +1,74 @@
-{{/* Prints something for an object that is not installed. The release's namespace is Helm's business. */}}
-{{- define "openshell-operator.leftOut" }}
-  {{- $kind := .object.kind }}
-  {{- $name := .object.metadata.name }}
-  {{- if or
-    (eq $kind "Namespace")
-    (and (not .Values.crds.install) (eq $kind "CustomResourceDefinition"))
-    (and (not .Values.admission.enabled) (hasPrefix "ValidatingAdmissionPolicy" $kind))
-    (and (not .Values.metrics.service) (eq $name "openshell-operator-metrics"))
-    (and (not .Values.managedGateways) (or (hasPrefix "openshell-operator-managed" $name) (hasPrefix "openshell-runtime-" $name)))
-  }}true{{ end }}
+{{/* The image of both programs. */}}
+{{- define "openshell-operator.image" -}}
+{{- $repository := .Values.image.repository | default (index .Chart.Annotations "openshell-operator.dev/image") -}}
+{{- if .Values.image.digest -}}
+image: {{ printf "%s@%s" $repository .Values.image.digest | quote }}
+{{- else -}}
+image: {{ printf "%s:%s" $repository (.Values.image.tag | default .Chart.AppVersion) | quote }}
+{{- end }}
+{{- with .Values.image.pullPolicy }}
+imagePullPolicy: {{ . }}
+{{- end }}
 {{- end }}
 
-{{/* Prints a RoleBinding for each namespace that the operator works in, in place of a ClusterRoleBinding. */}}
-{{- define "openshell-operator.namespacedBindings" }}
-  {{- range append .Values.watchNamespaces .Release.Namespace | uniq }}
+{{/* A pod's labels and annotations. It takes the root and the pod's name. */}}
+{{- define "openshell-operator.podMetadata" -}}
+labels:
+  {{- merge (dict "app.kubernetes.io/name" .name) (.root.Values.podLabels | default dict) | toYaml | nindent 2 }}
+{{- with .root.Values.podAnnotations }}
+annotations:
+  {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{/* Where a pod runs. By default, replicas prefer different nodes, so that one answers while another's node is drained. */}}
+{{- define "openshell-operator.placement" -}}
+affinity:
+{{- with .root.Values.affinity }}
+  {{- toYaml . | nindent 2 }}
+{{- else }}
+  podAntiAffinity:
+    preferredDuringSchedulingIgnoredDuringExecution:
+      - weight: 100
+        podAffinityTerm:
+          topologyKey: kubernetes.io/hostname
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: {{ .name }}
+{{- end }}
+{{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "topologySpreadConstraints" "priorityClassName" }}
+{{- with get $.root.Values $field }}
+{{ dict $field . | toYaml }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* Binds a ClusterRole in each namespace that is served, or else everywhere. It takes the root, the role and the account. */}}
+{{- define "openshell-operator.servedBinding" }}
+{{- $namespaces := list "" }}
+{{- with .root.Values.watchNamespaces }}
+{{- $namespaces = append . $.root.Release.Namespace | uniq }}
+{{- end }}
+{{- range $namespaces }}
 ---
-{{ mergeOverwrite (deepCopy $.object) (dict "kind" "RoleBinding" "metadata" (dict "name" (printf "%s-limited" $.object.metadata.name) "namespace" .)) | toYaml }}
-  {{- end }}
+apiVersion: rbac.authorization.k8s.io/v1
+{{- if . }}
+kind: RoleBinding
+metadata:
+  name: {{ $.role }}-limited
+  namespace: {{ quote . }}
+{{- else }}
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $.role }}
 {{- end }}
-
-{{/* Changes the manager's Deployment in place, and prints nothing. */}}
-{{- define "openshell-operator.configureManager" }}
-  {{- $values := .Values }}
-  {{- $template := .object.spec.template }}
-  {{- $manager := first $template.spec.containers }}
-  {{- $_ := set .object.spec "replicas" $values.replicas }}
-
-  {{- $repository := $values.image.repository | default (regexReplaceAll ":[^:/]+$" $manager.image "") }}
-  {{- $tag := $values.image.tag | default (splitList ":" $manager.image | last) }}
-  {{- $_ := set $manager "image" (ternary (printf "%s:%s" $repository $tag) (printf "%s@%s" $repository $values.image.digest) (empty $values.image.digest)) }}
-  {{- with $values.image.pullPolicy }}{{ $_ := set $manager "imagePullPolicy" . }}{{ end }}
-
-  {{- $args := $manager.args }}
-  {{- with $values.watchNamespaces }}{{ $args = append $args (printf "--watch-namespaces=%s" (join "," .)) }}{{ end }}
-  {{- if not $values.managedGateways }}{{ $args = append $args "--managed-gateways=false" }}{{ end }}
-  {{- $_ := set $manager "args" (concat $args $values.extraArgs) }}
-  {{- $_ := set $manager "env" (concat $manager.env $values.extraEnv) }}
-  {{- $_ := mergeOverwrite $manager.resources $values.resources }}
-
-  {{- $_ := merge $template.metadata.labels $values.podLabels }}
-  {{- with $values.podAnnotations }}{{ $_ := merge $template.metadata (dict "annotations" .) }}{{ end }}
-  {{- range $field := list "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" "priorityClassName" }}
-    {{- with get $values $field }}{{ $_ := set $template.spec $field . }}{{ end }}
-  {{- end }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ $.role }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ $.account }}
+    namespace: {{ quote $.root.Release.Namespace }}
 {{- end }}
-
-{{/* Narrows the policy on the operator's writes to the runtime namespaces of watchNamespaces, and prints nothing. */}}
-{{- define "openshell-operator.narrowPolicy" }}
-  {{- $prefixes := list }}
-  {{- range .Values.watchNamespaces }}
-    {{- $prefixes = append $prefixes (printf "openshell-%s" (printf "%s-" . | trunc 40 | trimAll "-" | printf "%s-")) }}
-  {{- end }}
-  {{- $_ := set (first .object.spec.variables) "expression" (toJson $prefixes) }}
 {{- end }}

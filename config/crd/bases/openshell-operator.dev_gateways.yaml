@@ -3,7 +3,10 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
     controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: gateways.openshell-operator.dev
 spec:
   group: openshell-operator.dev
@@ -176,7 +179,7 @@ spec:
                   allowPrivilegedSandboxes:
                     description: |-
                       allowPrivilegedSandboxes lowers the runtime namespace's Pod Security level from restricted to privileged.
-                      0.0.x cannot run without it. Without oidc, 0.0.x also mounts an administrator's key in every sandbox pod.
+                      0.0.x cannot run without it.
                     type: boolean
                   database:
                     description: database is a PostgreSQL to use in place of SQLite
@@ -529,6 +532,15 @@ spec:
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: atomic
+                  topology:
+                    description: |-
+                      topology says where the supervisor of a 0.0.x sandbox runs. Sidecar keeps the gateway's client key out of the agent's
+                      container, and Combined does not. Unset, a new runtime gets Sidecar, and one that exists keeps what it has.
+                      A sandbox keeps its topology until it is rebuilt.
+                    enum:
+                    - Sidecar
+                    - Combined
+                    type: string
                   version:
                     description: version is the release of OpenShell, such as 0.1.10.
                       It cannot move between 0.0.x and 0.1.x.
@@ -552,6 +564,9 @@ spec:
                 - message: OpenShell 0.0.x has no sandbox runtime image; remove images.sandboxRuntime
                   rule: '!self.version.startsWith(''0.0.'') || !has(self.images) ||
                     !has(self.images.sandboxRuntime)'
+                - message: OpenShell 0.1.x runs each supervisor in a pod of its own;
+                    remove topology
+                  rule: self.version.startsWith('0.0.') || !has(self.topology)
                 - message: database cannot be added or removed, because the gateway
                     would forget its sandboxes; create another Gateway
                   rule: has(self.database) == has(oldSelf.database)

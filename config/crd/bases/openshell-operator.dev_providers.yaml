@@ -3,7 +3,10 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
     controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: providers.openshell-operator.dev
 spec:
   group: openshell-operator.dev
@@ -257,8 +260,8 @@ spec:
                 format: date-time
                 type: string
               updatedSandboxes:
-                description: updatedSandboxes is how many of them have loaded the
-                  present keys. Each says more in its status.providers.
+                description: updatedSandboxes is how many of them have the present
+                  keys in every process. Each says more in its status.providers.
                 format: int32
                 type: integer
             type: object

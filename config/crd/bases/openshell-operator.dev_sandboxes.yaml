@@ -3,7 +3,10 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: Delete=false,Prune=false
     controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: sandboxes.openshell-operator.dev
 spec:
   group: openshell-operator.dev
@@ -50,6 +53,9 @@ spec:
       name: Restarts
       priority: 1
       type: integer
+    - jsonPath: .status.needs
+      name: Needs
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -672,7 +678,7 @@ spec:
                     type: string
                   restarts:
                     description: restarts is the part of status.restarts that the
-                      operator has made, and not the gateway.
+                      gateway does not count for the present sandbox.
                     format: int32
                     type: integer
                   streak:
@@ -691,6 +697,10 @@ spec:
                 - streak
                 - time
                 type: object
+              needs:
+                description: needs is Rebuild while an edit waits for a new sandbox,
+                  and Restart while running processes lack a key or a path.
+                type: string
               observedGeneration:
                 description: observedGeneration is the generation that this status
                   describes. It is -1 until the operator has looked.
@@ -827,6 +837,33 @@ spec:
                 required:
                 - mark
                 type: object
+              users:
+                description: users are those who are connected through the access
+                  API. Sessions that came another way have no name.
+                items:
+                  description: User is somebody who is connected to a sandbox.
+                  properties:
+                    name:
+                      description: name is their user name in Kubernetes.
+                      type: string
+                    sessions:
+                      description: sessions counts their shells, execs and copies.
+                        It is absent if they only forward a port.
+                      format: int32
+                      type: integer
+                    since:
+                      description: since is when the oldest of their open sessions
+                        began.
+                      format: date-time
+                      type: string
+                  required:
+                  - name
+                  - since
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
             type: object
         required:
         - spec

@@ -1,5 +1,10 @@
-# All other egress is denied. With no filesystem_policy, the sandbox gets OpenShell's default paths.
+# All other egress is denied.
 version: 1
+filesystem_policy:
+  include_workdir: true
+  read_only: [/bin, /usr, /lib, /proc, /dev/urandom, /etc, /var/log]
+  # /dev/pts lets tmux keep a shell through an outage.
+  read_write: [/tmp, /dev/null, /dev/pts]
 network_policies:
   model:
     endpoints:

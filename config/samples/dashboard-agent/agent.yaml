@@ -35,6 +35,11 @@ spec:
     driftPolicy: Report
     inline: |
       version: 1
+      filesystem_policy:
+        include_workdir: true
+        read_only: [/bin, /usr, /lib, /proc, /dev/urandom, /app, /etc, /var/log]
+        # /dev/pts lets tmux keep a shell through an outage.
+        read_write: [/tmp, /dev/null, /dev/pts]
       network_policies:
         model:
           endpoints:

@@ -1,4 +1,4 @@
-# The gateway's default image and policy, with a shell as the main process.
+# The gateway's default image, with a shell as the main process and no egress.
 apiVersion: openshell-operator.dev/v1alpha1
 kind: Sandbox
 metadata:
@@ -6,3 +6,11 @@ metadata:
 spec:
   gatewayRef:
     name: main
+  policy:
+    inline: |
+      version: 1
+      filesystem_policy:
+        include_workdir: true
+        read_only: [/bin, /usr, /lib, /proc, /dev/urandom, /etc, /var/log]
+        # /dev/pts lets tmux keep a shell through an outage.
+        read_write: [/tmp, /dev/null, /dev/pts]

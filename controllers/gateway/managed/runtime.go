@@ -60,7 +60,7 @@ func Observe(ctx context.Context, objects *applier.Applier, gateway *v1alpha1.Ga
 		r.offLimits = loop.Stalled(v1alpha1.ReasonRuntimeMismatch, "%v; delete this Gateway, which leaves that namespace alone, and create it to match or under another name", err)
 		return r, nil
 	}
-	r.namespace = namespace
+	r.Runtime, r.namespace = r.In(namespace), namespace
 	var podErr, setErr, bindingErr, claimErr error
 	r.statefulSet, setErr = find[appsv1.StatefulSet](ctx, r, r.key(workload.Name))
 	r.binding, bindingErr = find[rbacv1.RoleBinding](ctx, r, r.key(workload.OperatorName))

@@ -53,6 +53,9 @@ func Read(ctx context.Context, files *refs.Reader, sandbox *v1alpha1.Sandbox, ve
 	if err := parsed.SupportedBy(version); err != nil {
 		return file, report, loop.Stalled(v1alpha1.ReasonUnsupported, "%s: %v", name, err)
 	}
+	if err := policy.CheckStartable(parsed, version.Dialect()); err != nil {
+		return file, report, loop.Stalled(v1alpha1.ReasonPolicyInvalid, "%s: %v", name, err)
+	}
 	if len(warnings) > 0 {
 		texts := make([]string, len(warnings))
 		for i, warning := range warnings {

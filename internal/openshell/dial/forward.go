@@ -16,9 +16,17 @@ import (
 
 const revokeTimeout = 5 * time.Second
 
-// Forward takes a token for each tunnel, as one token admits only three at a time.
-// A port that nothing listens on shows at the first Read.
+// Forward shows a port that nothing listens on at the first Read.
 func (c *client) Forward(ctx context.Context, ref openshell.Ref, port uint16) (openshell.Tunnel, error) {
+	return c.openTunnel(ctx, ref, &commonpb.TcpRelayTarget{Host: "127.0.0.1", Port: uint32(port)})
+}
+
+func (c *client) SSH(ctx context.Context, ref openshell.Ref) (openshell.Tunnel, error) {
+	return c.openTunnel(ctx, ref, nil)
+}
+
+// openTunnel takes a token for each tunnel, as one token admits only three at a time.
+func (c *client) openTunnel(ctx context.Context, ref openshell.Ref, target *commonpb.TcpRelayTarget) (openshell.Tunnel, error) {
 	token, err := c.calls.CreateTunnelToken(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -33,7 +41,7 @@ func (c *client) Forward(ctx context.Context, ref openshell.Ref, port uint16) (o
 	})
 	context.AfterFunc(ctx, end)
 
-	frames, err := c.calls.OpenTunnel(ctx, ref, &commonpb.TcpRelayTarget{Host: "127.0.0.1", Port: uint32(port)}, token)
+	frames, err := c.calls.OpenTunnel(ctx, ref, target, token)
 	if err != nil && !errors.Is(err, io.EOF) {
 		end()
 		return nil, err

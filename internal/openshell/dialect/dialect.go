@@ -32,6 +32,7 @@ type Calls interface {
 
 	CreateTunnelToken(ctx context.Context, ref openshell.Ref) (string, error)
 	RevokeTunnelToken(ctx context.Context, token string) error
+	// OpenTunnel leads to the SSH server if target is nil.
 	OpenTunnel(ctx context.Context, ref openshell.Ref, target *commonpb.TcpRelayTarget, token string) (Frames, error)
 }
 

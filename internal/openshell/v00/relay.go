@@ -19,7 +19,8 @@ func (c *calls) Run(ctx context.Context, ref openshell.Ref, command openshell.Co
 
 // A 0.0.x gateway hangs up on a command as soon as its input stream ends, which loses the rest of the output
 // and the exit code. So the stream stays open, and carries the input in counted chunks. This ends it at a count of zero.
-const unchunk = `"$@" < <(exec 2>&-; while read -r n && ((n)); do dd bs="$n" count=1 iflag=fullblock status=none || exit; done)`
+// It skips blank lines, and closes its own stderr, where bash would print this script when the command is killed.
+const unchunk = `exec 3>&2 2>&-; "$@" 2>&3 3>&- < <(exec 3>&-; while read -r n; do [[ $n ]] || continue; ((n)) && dd bs="$n" count=1 iflag=fullblock status=none || exit; done); exit`
 
 func (c *calls) Interact(ctx context.Context, ref openshell.Ref, command openshell.Command) (dialect.Interaction, error) {
 	stream, err := c.rpc.ExecSandboxInteractive(ctx)
@@ -80,6 +81,9 @@ func (c *calls) OpenTunnel(ctx context.Context, ref openshell.Ref, target *commo
 		return nil, err
 	}
 	start := &v00pb.TcpForwardInit{SandboxId: ref.ID, Target: &v00pb.TcpForwardInit_Tcp{Tcp: target}, AuthorizationToken: token}
+	if target == nil {
+		start.Target = &v00pb.TcpForwardInit_Ssh{Ssh: &commonpb.SshRelayTarget{}}
+	}
 	return frames{stream}, stream.Send(&v00pb.TcpForwardFrame{Payload: &v00pb.TcpForwardFrame_Init{Init: start}})
 }
 

@@ -64,6 +64,9 @@ func (c *calls) OpenTunnel(ctx context.Context, ref openshell.Ref, target *commo
 		return nil, err
 	}
 	start := &v01pb.TcpForwardInit{Workspace: c.workspace, Sandbox: ref.Name, Target: &v01pb.TcpForwardInit_Tcp{Tcp: target}, AuthorizationToken: token}
+	if target == nil {
+		start.Target = &v01pb.TcpForwardInit_Ssh{Ssh: &commonpb.SshRelayTarget{}}
+	}
 	return frames{stream}, stream.Send(&v01pb.TcpForwardFrame{Payload: &v01pb.TcpForwardFrame_Init{Init: start}})
 }
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -28,7 +30,7 @@ type Cluster struct {
 // New makes no request.
 func New(config *rest.Config, namespace string) (*Cluster, error) {
 	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), appsv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(corev1.AddToScheme(scheme), appsv1.AddToScheme(scheme), coordinationv1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	config = rest.CopyConfig(config)
@@ -52,6 +54,7 @@ func mapper() meta.RESTMapper {
 	add(corev1.SchemeGroupVersion, meta.RESTScopeNamespace, map[string]string{"Secret": "secrets", "ConfigMap": "configmaps", "Service": "services", "Pod": "pods"})
 	add(corev1.SchemeGroupVersion, meta.RESTScopeRoot, map[string]string{"Namespace": "namespaces"})
 	add(appsv1.SchemeGroupVersion, meta.RESTScopeNamespace, map[string]string{"Deployment": "deployments"})
+	add(coordinationv1.SchemeGroupVersion, meta.RESTScopeNamespace, map[string]string{"Lease": "leases"})
 	return known
 }
 

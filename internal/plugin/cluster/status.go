@@ -52,7 +52,7 @@ func Busy(sandbox *v1alpha1.Sandbox) bool {
 	return status.ID != "" && status.Phase != v1alpha1.PhaseMissing && status.Phase != v1alpha1.PhaseStopped
 }
 
-// Usage spells who is in a Sandbox, such as "2 sessions, 1 connection".
+// Usage spells who is in a Sandbox, such as "2 sessions (ada), 1 connection".
 func Usage(sandbox *v1alpha1.Sandbox) string {
 	usage := "no sessions"
 	if Busy(sandbox) {
@@ -61,6 +61,7 @@ func Usage(sandbox *v1alpha1.Sandbox) string {
 			usage = loop.Count(*sessions, "session", "sessions")
 		}
 	}
+	usage += sandbox.Status.SessionUsers()
 	if connections := sandbox.Status.Connections; connections != nil && *connections > 0 {
 		usage += ", " + loop.Count(*connections, "connection", "connections")
 	}

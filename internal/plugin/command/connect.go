@@ -5,24 +5,27 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/shell"
 )
 
 func (p *plugin) connect() *cobra.Command {
+	var options shell.Options
 	cmd := &cobra.Command{
 		Use:     "connect NAME",
 		GroupID: groupUse,
 		Short:   "Open a shell that shows drain notices and reconnects",
 		Long: `Open a new shell in a sandbox. Leaving it does not end the sandbox's main process.
 
-Drain notices show whatever program is running. If the gateway goes away, connect says so,
-waits, opens a new shell when it is back, and says whether the sandbox is still the same one.`,
-		Example:           "  kubectl openshell connect dev",
+Drain notices show whatever program is running. If the gateway or the network goes away, connect
+says so and waits. Where the sandbox has tmux and may open a pty, it then comes back to the same
+shell, with its job and its screen. Elsewhere it opens a new one.`,
+		Example:           "  kubectl openshell connect dev\n  kubectl openshell connect dev --resume",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: p.completeName(kindSandbox),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			sandbox, err := p.follow(cmd.Context(), args[0])
+			sandbox, err := p.follow(cmd.Context(), args[0], protocol.Exec)
 			if err != nil {
 				return err
 			}
@@ -38,9 +41,13 @@ waits, opens a new shell when it is back, and says whether the sandbox is still 
 				return err
 			}
 			defer terminal.Restore()
-			return exitWith(shell.Connect(cmd.Context(), sandbox, found, terminal))
+			return exitWith(shell.Connect(cmd.Context(), sandbox, found, terminal, options))
 		},
 	}
+	cmd.Flags().BoolVar(&options.Plain, "plain", false, "Open a shell without tmux, which cannot be come back to")
+	cmd.Flags().StringVar(&options.Resume, "resume", "", "Pick up a shell that was left. If there are several, give its `ID`, as --resume=ID")
+	cmd.Flag("resume").NoOptDefVal = shell.AnyShell
+	cmd.MarkFlagsMutuallyExclusive("plain", "resume")
 	p.sandboxFlags(cmd)
 	return cmd
 }

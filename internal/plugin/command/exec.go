@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/shell"
@@ -34,7 +35,7 @@ A command is never sent twice. If the connection is lost under it, exec says so 
 			if tty && !p.onTerminal() {
 				return usageError(cmd, "--tty needs a terminal on stdin and stdout")
 			}
-			sandbox, found, err := p.running(cmd.Context(), args[0])
+			sandbox, found, err := p.running(cmd.Context(), args[0], protocol.Exec)
 			if err != nil {
 				return err
 			}
@@ -47,8 +48,7 @@ A command is never sent twice. If the connection is lost under it, exec says so 
 				defer terminal.Restore()
 				return exitWith(shell.ExecOnTerminal(cmd.Context(), sandbox, found, command, terminal))
 			}
-			// Even no input goes as a stream. Without one, 0.0.x counts an interrupted command as a session until it ends.
-			if command.Stdin = io.MultiReader(); stdin {
+			if stdin {
 				command.Stdin = p.streams.In
 			}
 			// A program that reads stderr gets the command's bytes and no others.

@@ -8,19 +8,21 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/tunnel"
 )
 
 func (p *plugin) forward() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "forward (NAME [LOCAL:]PORT... | gateway/NAME [LOCAL])",
+		Use:     "forward (NAME [LOCAL:]PORT|SERVICE... | gateway/NAME [LOCAL])",
 		GroupID: groupUse,
 		Short:   "Forward loopback ports to a sandbox, or to a gateway",
 		Long: `Listen on 127.0.0.1, and carry each connection to a port in a sandbox. It outlives a restart of the gateway.
+A name from spec.services stands for its port, and prints a URL for a browser.
 
 With gateway/NAME it leads to the gateway itself, on the port that setup gave the openshell CLI.`,
-		Example: `  kubectl openshell forward dev 18789
+		Example: `  kubectl openshell forward dev dashboard
   kubectl openshell forward dev 8080:3000 :9229
   kubectl openshell forward gateway/main`,
 		Args:              arguments(1, -1),
@@ -49,18 +51,21 @@ func (p *plugin) forwardSandbox(ctx context.Context, name string, args []string)
 			return err
 		}
 	}
-	sandbox, found, err := p.running(ctx, name)
+	sandbox, found, err := p.running(ctx, name, protocol.PortForward)
 	if err != nil {
 		return err
 	}
+	resource, _, _ := sandbox.Resource()
 	say := p.say()
 	group, ctx := errgroup.WithContext(ctx)
 	for _, ports := range pairs {
-		listener, err := tunnel.Listen(ports.Local)
+		listener, err := ports.Listen(resource)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(p.streams.Out, "Forwarding from %s -> %d\n", listener.Addr(), ports.Remote)
+		if fmt.Fprintf(p.streams.Out, "Forwarding from %s -> %d\n", listener.Addr(), ports.Remote); ports.Service != "" {
+			fmt.Fprintf(p.streams.Out, "Open %s at http://%s/\n", ports.Service, listener.Addr())
+		}
 		group.Go(func() error { return tunnel.Serve(ctx, listener, tunnel.ToSandbox(sandbox, ports.Remote), say) })
 	}
 	go sandbox.Notices(ctx, say)

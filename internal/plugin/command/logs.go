@@ -5,20 +5,21 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/logs"
 )
 
 func (p *plugin) logs() *cobra.Command {
 	var options logs.Options
 	var output string
-	var pod bool
+	var pod, main bool
 	cmd := &cobra.Command{
 		Use:     "logs NAME",
 		GroupID: groupUse,
 		Short:   "Print a sandbox's log",
 		Long: "Print what the gateway holds of a sandbox's log: policy decisions, relays and its own remarks.\n" +
 			"For a sandbox that has ended, it also says why.",
-		Example:           "  kubectl openshell logs dev --tail 20 -f",
+		Example:           "  kubectl openshell logs dev --tail 20 -f\n  kubectl openshell logs dev --main",
 		Args:              arguments(1, 1),
 		ValidArgsFunction: p.completeName(kindSandbox),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -29,15 +30,19 @@ func (p *plugin) logs() *cobra.Command {
 			if err := p.explainEnd(cmd.Context(), args[0], pod, options); pod {
 				return err
 			}
-			sandbox, err := p.follow(cmd.Context(), args[0])
+			sandbox, err := p.follow(cmd.Context(), args[0], protocol.Log)
 			if err != nil {
 				return err
 			}
-			found, err := sandbox.Await(cmd.Context(), sandbox.Existing, p.patience, p.say())
+			find, show := sandbox.Existing, logs.Print
+			if main {
+				find, show = sandbox.Running, logs.PrintMain
+			}
+			found, err := sandbox.Await(cmd.Context(), find, p.patience, p.say())
 			if err != nil {
 				return err
 			}
-			return logs.Print(cmd.Context(), sandbox, found, options, p.streams.Out, p.say())
+			return show(cmd.Context(), sandbox, found, options, p.streams.Out, p.say())
 		},
 	}
 	cmd.Flags().BoolVarP(&options.Follow, "follow", "f", false, "Go on printing new lines, also after a restart of the gateway")
@@ -45,8 +50,10 @@ func (p *plugin) logs() *cobra.Command {
 	cmd.Flags().DurationVar(&options.Since, "since", 0, "Leave out lines that are older than this, such as 5m")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "json prints one object per line")
 	cmd.Flags().BoolVar(&pod, "pod", false, "Print the log of its pod instead, which needs the right to read pods in the runtime namespace")
+	cmd.Flags().BoolVar(&main, "main", false, "Print the recent output of its main process instead, up to 1 MiB")
+	cmd.MarkFlagsMutuallyExclusive("main", "pod", "output")
+	cmd.MarkFlagsMutuallyExclusive("main", "since")
 	cmd.MarkFlagsMutuallyExclusive("pod", "follow")
-	cmd.MarkFlagsMutuallyExclusive("pod", "output")
 	completeFlag(cmd, "output", "json")
 	p.sandboxFlags(cmd)
 	return cmd

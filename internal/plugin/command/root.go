@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
@@ -55,7 +56,8 @@ func New(streams console.Streams) *cobra.Command {
 	hideKubectlFlags(root)
 
 	root.AddGroup(&cobra.Group{ID: groupUse, Title: "Use a sandbox:"}, &cobra.Group{ID: groupManage, Title: "Manage sandboxes and gateways:"})
-	root.AddCommand(p.connect(), p.exec(), p.forward(), p.logs(), p.status(), p.delete(), p.stop(), p.start(), p.restart(), p.rebuild(), p.importSandboxes(), p.setup(), p.doctor())
+	root.AddCommand(p.connect(), p.exec(), p.attach(), p.copy(), p.forward(), p.logs(), p.sshConfig(), p.sshProxy())
+	root.AddCommand(p.status(), p.delete(), p.stop(), p.start(), p.restart(), p.rebuild(), p.importSandboxes(), p.setup(), p.doctor())
 	return root
 }
 
@@ -105,7 +107,7 @@ func (p *plugin) say() console.Say { return console.Lines(p.streams.Err, console
 
 // gatewayFlags adds the flags of a command that speaks to a gateway.
 func (p *plugin) gatewayFlags(cmd *cobra.Command) {
-	cmd.Flags().Var(&p.access.Route, "route", "How to reach the gateway: auto, direct or port-forward")
+	cmd.Flags().Var(&p.access.Route, "route", "The way in: auto, access (the access API), or straight to the gateway by direct or port-forward")
 	cmd.Flags().StringVar(&p.access.TokenFile, "gateway-token-file", "", "A file with your own bearer token for the gateway, to use in place of the Secret's login")
 	completeFlag(cmd, "route", reach.Routes...)
 }
@@ -117,7 +119,7 @@ func (p *plugin) sandboxFlags(cmd *cobra.Command) {
 }
 
 // follow starts to follow the Sandbox that an argument names.
-func (p *plugin) follow(ctx context.Context, argument string) (*reach.Sandbox, error) {
+func (p *plugin) follow(ctx context.Context, argument string, purpose protocol.Subresource) (*reach.Sandbox, error) {
 	name, err := nameOf(kindSandbox, argument)
 	if err != nil {
 		return nil, err
@@ -126,12 +128,12 @@ func (p *plugin) follow(ctx context.Context, argument string) (*reach.Sandbox, e
 	if err != nil {
 		return nil, err
 	}
-	return router.Follow(ctx, name)
+	return router.Follow(ctx, name, purpose)
 }
 
 // running is follow, and then the wait until a command can run.
-func (p *plugin) running(ctx context.Context, argument string) (*reach.Sandbox, *reach.Found, error) {
-	sandbox, err := p.follow(ctx, argument)
+func (p *plugin) running(ctx context.Context, argument string, purpose protocol.Subresource) (*reach.Sandbox, *reach.Found, error) {
+	sandbox, err := p.follow(ctx, argument, purpose)
 	if err != nil {
 		return nil, nil, err
 	}

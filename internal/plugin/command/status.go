@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
@@ -18,6 +20,7 @@ import (
 func (p *plugin) status() *cobra.Command {
 	var layout overview.Tree
 	var watch bool
+	var operatorNamespace string
 	output := genericclioptions.NewPrintFlags("")
 	cmd := &cobra.Command{
 		Use:     "status [GATEWAY]",
@@ -36,7 +39,7 @@ func (p *plugin) status() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			source, where, err := p.source(cmd.Context(), layout, args)
+			source, where, err := p.source(cmd.Context(), layout, operatorNamespace, args)
 			if err != nil {
 				return err
 			}
@@ -53,6 +56,7 @@ func (p *plugin) status() *cobra.Command {
 	}
 	cmd.Flags().BoolVarP(&layout.Namespaces, "all-namespaces", "A", false, "Show every namespace")
 	cmd.Flags().BoolVarP(&watch, "watch", "w", false, "Keep the tree up to date")
+	operatorNamespaceFlag(cmd, &operatorNamespace)
 	output.AddFlags(cmd)
 	formats := append([]string{"wide"}, output.AllowedFormats()...)
 	cmd.Flag("output").Usage = "Output format. One of: " + strings.Join(formats, ", ")
@@ -73,11 +77,11 @@ func (p *plugin) display(output *genericclioptions.PrintFlags, watch bool) (func
 	case watch && console.IsTerminal(p.streams.Out):
 		return overview.Repaint(p.streams.Out), time.Tick(time.Second), nil
 	default:
-		return overview.Append(p.streams.Out), nil, nil
+		return overview.Append(p.streams.Out), time.Tick(5 * time.Second), nil
 	}
 }
 
-func (p *plugin) source(ctx context.Context, layout overview.Tree, args []string) (source overview.Source, where string, err error) {
+func (p *plugin) source(ctx context.Context, layout overview.Tree, operatorNamespace string, args []string) (source overview.Source, where string, err error) {
 	c, err := p.cluster()
 	if err != nil {
 		return source, "", err
@@ -94,7 +98,12 @@ func (p *plugin) source(ctx context.Context, layout overview.Tree, args []string
 		}
 		gateways, sandboxes = cluster.Named(gateway.Name), cluster.OfGateway(gateway.Name)
 	}
-	source.Layout = layout
+	var down bool
+	recheck := rate.Sometimes{Interval: 5 * time.Second}
+	source.Layout, source.OperatorDown = layout, func() bool {
+		recheck.Do(func() { down = c.OperatorDown(ctx, operatorNamespace) })
+		return down
+	}
 	if source.Gateways, err = c.Gateways(ctx, namespace, gateways); err == nil {
 		source.Sandboxes, err = c.Sandboxes(ctx, namespace, sandboxes)
 	}

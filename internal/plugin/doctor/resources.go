@@ -35,6 +35,11 @@ func (r resource) kubectl(verb string) string {
 func conditions(found *findings, resources []resource) {
 	for _, r := range resources {
 		subject, obstacle := subjectOf(r.kind, r), cluster.Obstacle(r)
+		for _, conditionType := range []string{v1alpha1.ConditionKeyExposed, v1alpha1.ConditionEnvWarning} {
+			if warning := cluster.Holds(r, conditionType); warning != nil {
+				found.add(Warning, subject, "do as the message says, with: "+r.kubectl("edit"), "%s: %s", conditionType, warning.Message)
+			}
+		}
 		switch {
 		case r.GetDeletionTimestamp() != nil || obstacle == nil:
 		case r.Progress().ObservedGeneration < 0 && time.Since(r.GetCreationTimestamp().Time) > patience:

@@ -26,6 +26,7 @@ type Tree struct {
 	Sandboxes []*v1alpha1.Sandbox
 	// Namespaces adds that column, and Wide the endpoints and remote names.
 	Namespaces, Wide bool
+	OperatorDown     bool
 }
 
 type row struct{ namespace, name, state, sessions, remote, note string }
@@ -73,7 +74,11 @@ func (t Tree) rows(now time.Time) []row {
 	for _, key := range slices.SortedFunc(maps.Keys(roots), func(a, b types.NamespacedName) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	}) {
-		rows = append(rows, roots[key])
+		root := roots[key]
+		if t.OperatorDown {
+			root.note = strings.TrimSuffix("the operator is down, so all of this may be stale; "+root.note, "; ")
+		}
+		rows = append(rows, root)
 		for i, sandbox := range children[key] {
 			branch := "├─ "
 			if i == len(children[key])-1 {
@@ -98,6 +103,9 @@ func gatewayRow(gateway *v1alpha1.Gateway) row {
 		r.state = ready.Reason
 	}
 	r.note = note(gateway, v1alpha1.ConditionDraining, v1alpha1.ConditionSuspended)
+	if exposed := cluster.Holds(gateway, v1alpha1.ConditionKeyExposed); exposed != nil && r.note == "" {
+		r.note = exposed.Message
+	}
 	if r.note == "" && gateway.Status.Version != "" {
 		r.note = "OpenShell " + gateway.Status.Version
 	}
@@ -110,6 +118,7 @@ func sandboxRow(branch string, sandbox *v1alpha1.Sandbox, now time.Time) row {
 	if status.Sessions == nil && !cluster.Busy(sandbox) {
 		r.sessions = "-"
 	}
+	r.sessions += status.SessionUsers()
 	if drain := status.Drain; drain != nil && drain.Deadline != nil && !drain.Complete {
 		r.state, r.note = v1alpha1.ConditionDraining, acts[drain.Reason]+" when its sessions end, "+console.Countdown(drain.Deadline.Time, now)
 		return r
@@ -117,7 +126,10 @@ func sandboxRow(branch string, sandbox *v1alpha1.Sandbox, now time.Time) row {
 	if sandbox.DeletionTimestamp != nil {
 		r.state = "Terminating"
 	}
-	r.note = note(sandbox, v1alpha1.ConditionSuspended, v1alpha1.ConditionUpdateWaiting)
+	r.note = note(sandbox, v1alpha1.ConditionSuspended, v1alpha1.ConditionUpdateWaiting, v1alpha1.ConditionRestartNeeded)
+	if warning := cluster.Holds(sandbox, v1alpha1.ConditionEnvWarning); warning != nil && r.note == "" {
+		r.note = warning.Message
+	}
 	return r
 }
 
@@ -143,6 +155,9 @@ func note(resource cluster.Resource, conditionTypes ...string) string {
 	}
 	if obstacle := cluster.Obstacle(resource); obstacle != nil {
 		return obstacle.Message
+	}
+	if !cluster.Observed(resource) {
+		return "the operator has yet to see the last edit"
 	}
 	return ""
 }

@@ -21,11 +21,14 @@ type Source struct {
 	Gateways  *cluster.Mirror[*v1alpha1.Gateway]
 	Sandboxes *cluster.Mirror[*v1alpha1.Sandbox]
 	Layout    Tree
+	// OperatorDown is asked for each tree.
+	OperatorDown func() bool
 }
 
 // Tree returns the present resources.
 func (s Source) Tree() Tree {
 	tree := s.Layout
+	tree.OperatorDown = s.OperatorDown()
 	tree.Gateways, _ = s.Gateways.Snapshot()
 	tree.Sandboxes, _ = s.Sandboxes.Snapshot()
 	return tree

@@ -15,6 +15,9 @@ type Final struct{ error }
 
 func final(format string, args ...any) error { return Final{fmt.Errorf(format, args...)} }
 
+// NewFinal makes an error Final.
+func NewFinal(err error) error { return Final{err} }
+
 // IsFinal reports whether an error is Final.
 func IsFinal(err error) bool { return errors.As(err, &Final{}) }
 

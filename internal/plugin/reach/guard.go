@@ -12,16 +12,14 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
 )
 
-const (
-	heartbeat = 2 * time.Second
-	// silence is how long a gateway may go without an answer before the person hears of it.
-	silence = 5 * time.Second
-)
+// answerTime is how long a gateway may take over an answer before the person hears of it.
+const answerTime = 3 * time.Second
 
 // Guard watches over a sandbox that is in use, and returns when it is no longer there to be used. A gateway that
 // falls silent is only reported: a stream may well outlast that, and ends by itself if it does not.
 func (s *Sandbox) Guard(ctx context.Context, using *Found, say console.Say) error {
 	var silent atomic.Bool
+	silence := s.Heartbeat() + answerTime
 	alarm := time.AfterFunc(silence, func() {
 		if silent.Store(true); ctx.Err() == nil {
 			say("gateway %q is not answering", s.line.gateway.Name)
@@ -31,10 +29,14 @@ func (s *Sandbox) Guard(ctx context.Context, using *Found, say console.Say) erro
 
 	news := say.Changes()
 	_, _, changed := s.Resource()
-	for pause(ctx, heartbeat, changed) == nil {
-		var deleted bool
-		_, deleted, changed = s.Resource()
+	for pause(ctx, s.Heartbeat(), changed) == nil {
+		resource, deleted, next := s.Resource()
+		changed = next
 		found, err := s.ask(ctx, using.Ref)
+		// The access API knows nothing of a sandbox that has outlived its resource. A deletion would have drained it.
+		if drain := resource.Status.Drain; s.access != nil && errors.Is(err, errGone) && resource.DeletionTimestamp != nil && (drain == nil || !drain.Complete) {
+			found, err = using, nil
+		}
 		if errors.Is(err, errGone) {
 			return err
 		} else if err != nil {
@@ -63,8 +65,10 @@ func (s *Sandbox) Disrupted(ctx context.Context, using *Found) bool {
 }
 
 // Notices shows each drain notice once, and says when a drain is called off, until ctx ends.
-func (s *Sandbox) Notices(ctx context.Context, say console.Say) {
-	var before *v1alpha1.Sandbox
+func (s *Sandbox) Notices(ctx context.Context, say console.Say) { s.NoticesSince(ctx, nil, say) }
+
+// NoticesSince is Notices for somebody who has seen the resource before, and returns it as they have seen it now.
+func (s *Sandbox) NoticesSince(ctx context.Context, before *v1alpha1.Sandbox, say console.Say) *v1alpha1.Sandbox {
 	for {
 		now, _, changed := s.Resource()
 		if notice := Notice(before, now); notice != "" {
@@ -74,7 +78,7 @@ func (s *Sandbox) Notices(ctx context.Context, say console.Say) {
 		select {
 		case <-changed:
 		case <-ctx.Done():
-			return
+			return before
 		}
 	}
 }

@@ -7,13 +7,14 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/portforward"
 	"k8s.io/client-go/transport/spdy"
 	"k8s.io/streaming/pkg/httpstream"
+
+	"github.com/openshell-operator/openshell-operator/internal/access/accessclient"
 )
 
 // portForward connects to a pod of a Service through the API server. It opens no local port for others to find.
@@ -47,7 +48,7 @@ func dialPod(ctx context.Context, config *rest.Config, pod *corev1.Pod, port int
 			return
 		}
 		defer session.Close()
-		data, failures, err := openStreams(session, port)
+		data, failures, err := accessclient.OpenPort(session, port)
 		if opened <- err; err != nil {
 			return
 		}
@@ -107,22 +108,4 @@ func (r *refusals) RoundTrip(request *http.Request) (*http.Response, error) {
 		r.last = errNoPortForward
 	}
 	return response, err
-}
-
-func openStreams(session httpstream.Connection, port int32) (data, failures httpstream.Stream, err error) {
-	open := func(streamType string) (httpstream.Stream, error) {
-		headers := http.Header{}
-		headers.Set(corev1.StreamType, streamType)
-		headers.Set(corev1.PortHeader, strconv.Itoa(int(port)))
-		headers.Set(corev1.PortForwardRequestIDHeader, "0")
-		return session.CreateStream(headers)
-	}
-	if failures, err = open(corev1.StreamTypeError); err != nil {
-		return nil, nil, err
-	}
-	if err := failures.Close(); err != nil {
-		return nil, nil, err
-	}
-	data, err = open(corev1.StreamTypeData)
-	return data, failures, err
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,18 +19,19 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
 )
 
-// Route is the way to a gateway's endpoint. It is a flag's value.
+// Route is the way to a sandbox or a gateway. It is a flag's value.
 type Route string
 
 // The routes.
 const (
 	RouteAuto        Route = "auto"
+	RouteAccess      Route = "access"
 	RouteDirect      Route = "direct"
 	RoutePortForward Route = "port-forward"
 )
 
 // Routes lists them.
-var Routes = []string{string(RouteAuto), string(RouteDirect), string(RoutePortForward)}
+var Routes = []string{string(RouteAuto), string(RouteAccess), string(RouteDirect), string(RoutePortForward)}
 
 func (r *Route) String() string { return string(*r) }
 
@@ -38,7 +40,7 @@ func (r *Route) Type() string { return "route" }
 
 // Set implements pflag.Value.
 func (r *Route) Set(value string) error {
-	if *r = Route(value); *r != RouteAuto && *r != RouteDirect && *r != RoutePortForward {
+	if *r = Route(value); !slices.Contains(Routes, value) {
 		return fmt.Errorf("use one of %s", strings.Join(Routes, ", "))
 	}
 	return nil
@@ -64,6 +66,8 @@ type Router struct {
 func (r Router) Dial(ctx context.Context, address string) (net.Conn, error) {
 	service, ok := parseService(address)
 	switch {
+	case r.Route == RouteAccess:
+		return nil, unroutable{errors.New("the access API leads to sandboxes, and this command needs the gateway itself; leave out --route")}
 	case r.Route == RoutePortForward && !ok:
 		return nil, unroutable{fmt.Errorf("%s does not name a Service, so there is nothing to port-forward to; leave out --route", address)}
 	case r.Route == RoutePortForward:

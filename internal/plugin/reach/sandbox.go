@@ -1,15 +1,21 @@
 package reach
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/access/accessclient"
+	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/openshell/interactive"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
 )
@@ -21,27 +27,32 @@ type Sandbox struct {
 	Name   string
 	first  *v1alpha1.Sandbox
 	mirror *cluster.Mirror[*v1alpha1.Sandbox]
+	// access is nil if line is the way.
+	access *accessclient.Client
 	line   line
 }
 
 // Found is a sandbox that has the id on record, and a client of its gateway.
 type Found struct {
 	*openshell.Sandbox
-	Client openshell.Client
+	Client Client
 }
 
-// Follow follows a Sandbox of the chosen namespace until ctx ends.
-func (r Router) Follow(ctx context.Context, name string) (*Sandbox, error) {
+// Follow follows a Sandbox of the chosen namespace until ctx ends. purpose is the right that it takes on the access API.
+func (r Router) Follow(ctx context.Context, name string, purpose protocol.Subresource) (*Sandbox, error) {
+	var access *accessclient.Client
+	var lookup errgroup.Group
+	lookup.Go(func() (err error) { access, err = r.accessAPI(ctx, name, purpose); return err })
 	resource, err := r.Cluster.Sandbox(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	mirror, err := r.Cluster.Sandboxes(ctx, resource.Namespace, cluster.Named(name))
-	if err != nil {
+	if err := cmp.Or(err, lookup.Wait()); err != nil {
 		return nil, err
 	}
 	gateway := types.NamespacedName{Namespace: resource.Namespace, Name: resource.GatewayName()}
-	return &Sandbox{Name: name, first: resource, mirror: mirror, line: line{router: r, gateway: gateway}}, nil
+	return &Sandbox{Name: name, first: resource, mirror: mirror, access: access, line: line{router: r, gateway: gateway}}, nil
 }
 
 // Resource returns the resource's latest state, and a channel that closes when that changes.
@@ -83,6 +94,9 @@ func (s *Sandbox) Running(ctx context.Context) (*Found, error) {
 
 // ask checks the id, because a name alone may by now be someone else's sandbox.
 func (s *Sandbox) ask(ctx context.Context, ref openshell.Ref) (*Found, error) {
+	if s.access != nil {
+		return s.askAccessAPI(ctx, ref)
+	}
 	client, err := s.line.client(ctx)
 	if err != nil {
 		return nil, err
@@ -97,9 +111,30 @@ func (s *Sandbox) ask(ctx context.Context, ref openshell.Ref) (*Found, error) {
 		// The Secret may have been rotated.
 		s.line.retire(client)
 	case err == nil:
-		return &Found{Sandbox: remote, Client: client}, nil
+		return &Found{Sandbox: remote, Client: interactive.Client{Client: client}}, nil
 	}
 	return nil, err
+}
+
+func (s *Sandbox) askAccessAPI(ctx context.Context, ref openshell.Ref) (*Found, error) {
+	switch remote, err := s.access.GetSandbox(ctx, ref.Name); {
+	case errors.Is(err, openshell.ErrNotFound), err == nil && remote.ID != ref.ID:
+		return nil, errGone
+	case Refused(err):
+		return nil, Final{err}
+	case err != nil:
+		return nil, err
+	default:
+		return &Found{Sandbox: remote, Client: s.access}, nil
+	}
+}
+
+// Heartbeat is how often a sandbox that is in use is asked after. Each request to the access API is a line in the audit log.
+func (s *Sandbox) Heartbeat() time.Duration {
+	if s.access != nil {
+		return 30 * time.Second
+	}
+	return 2 * time.Second
 }
 
 // Finder is Existing or Running.

@@ -19,7 +19,7 @@ func Exec(ctx context.Context, sandbox *reach.Sandbox, found *reach.Found, comma
 	defer background(ctx, func(ctx context.Context) { sandbox.Notices(ctx, notify) })()
 	code, err := found.Client.Exec(ctx, found.Ref, command)
 	switch {
-	case err == nil, ctx.Err() != nil:
+	case err == nil, ctx.Err() != nil, reach.Refused(err), errors.Is(err, openshell.ErrPrecondition):
 		return code, err
 	case errors.Is(err, openshell.ErrInvalid), errors.Is(err, openshell.ErrForbidden), errors.Is(err, openshell.ErrUnauthenticated):
 		return 0, fmt.Errorf("the gateway refused the command: %w", err)
@@ -36,4 +36,14 @@ func ExecOnTerminal(ctx context.Context, sandbox *reach.Sandbox, found *reach.Fo
 	command.Env = map[string]string{drain.FollowerVariable: "plugin"}
 	command.Stdin, command.Stdout, command.Stderr, command.Terminal = terminal.Keys(ctx), terminal, nil, terminal.Remote(ctx)
 	return Exec(ctx, sandbox, found, command, terminal.Alert)
+}
+
+// Attach follows the main process, and returns its exit code if it ends. Drain notices go to notify.
+func Attach(ctx context.Context, sandbox *reach.Sandbox, found *reach.Found, attachment openshell.Attachment, notify console.Say) (int, error) {
+	defer background(ctx, func(ctx context.Context) { sandbox.Notices(ctx, notify) })()
+	code, err := found.Client.Attach(ctx, found.Ref, attachment)
+	if errors.Is(err, openshell.ErrUnreachable) {
+		err = diagnose(ctx, sandbox)
+	}
+	return code, err
 }

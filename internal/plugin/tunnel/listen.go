@@ -8,30 +8,10 @@ import (
 	"io"
 	"net"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
 )
-
-// Ports pairs a local port, where zero is any free one, with a remote one.
-type Ports struct{ Local, Remote uint16 }
-
-// ParsePorts reads PORT, LOCAL:PORT or :PORT, as kubectl port-forward does.
-func ParsePorts(text string) (Ports, error) {
-	localText, remoteText, paired := strings.Cut(text, ":")
-	if !paired {
-		remoteText = localText
-	} else if localText == "" {
-		localText = "0"
-	}
-	local, localErr := strconv.ParseUint(localText, 10, 16)
-	remote, remoteErr := strconv.ParseUint(remoteText, 10, 16)
-	if localErr != nil || remoteErr != nil || remote == 0 {
-		return Ports{}, fmt.Errorf("%q is not a port; write PORT, LOCAL:PORT or :PORT, with numbers from 1 to 65535", text)
-	}
-	return Ports{Local: uint16(local), Remote: uint16(remote)}, nil
-}
 
 // Listen listens on loopback only.
 func Listen(port uint16) (net.Listener, error) {

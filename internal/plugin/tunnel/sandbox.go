@@ -9,11 +9,8 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
 )
 
-const (
-	// holdFor is how long a connection that arrives during an outage waits for its end.
-	holdFor       = 30 * time.Second
-	checkInterval = 2 * time.Second
-)
+// holdFor is how long a connection that arrives during an outage waits for its end.
+const holdFor = 30 * time.Second
 
 // ToSandbox opens tunnels to a port on a sandbox's loopback.
 func ToSandbox(sandbox *reach.Sandbox, port uint16) Opener {
@@ -32,7 +29,7 @@ func Supervise(ctx context.Context, sandbox *reach.Sandbox, using *reach.Found, 
 		_, _, changed := sandbox.Resource()
 		select {
 		case <-changed:
-		case <-time.After(checkInterval):
+		case <-time.After(sandbox.Heartbeat()):
 		case <-ctx.Done():
 		}
 		found, err := sandbox.Running(ctx)

@@ -893,6 +893,42 @@ func (*RevokeSshSessionResponse) Descriptor() ([]byte, []int) {
 	return file_commonpb_gateway_proto_rawDescGZIP(), []int{15}
 }
 
+type SshRelayTarget struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SshRelayTarget) Reset() {
+	*x = SshRelayTarget{}
+	mi := &file_commonpb_gateway_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SshRelayTarget) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SshRelayTarget) ProtoMessage() {}
+
+func (x *SshRelayTarget) ProtoReflect() protoreflect.Message {
+	mi := &file_commonpb_gateway_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SshRelayTarget.ProtoReflect.Descriptor instead.
+func (*SshRelayTarget) Descriptor() ([]byte, []int) {
+	return file_commonpb_gateway_proto_rawDescGZIP(), []int{16}
+}
+
 type TcpRelayTarget struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Host          string                 `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
@@ -903,7 +939,7 @@ type TcpRelayTarget struct {
 
 func (x *TcpRelayTarget) Reset() {
 	*x = TcpRelayTarget{}
-	mi := &file_commonpb_gateway_proto_msgTypes[16]
+	mi := &file_commonpb_gateway_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -915,7 +951,7 @@ func (x *TcpRelayTarget) String() string {
 func (*TcpRelayTarget) ProtoMessage() {}
 
 func (x *TcpRelayTarget) ProtoReflect() protoreflect.Message {
-	mi := &file_commonpb_gateway_proto_msgTypes[16]
+	mi := &file_commonpb_gateway_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -928,7 +964,7 @@ func (x *TcpRelayTarget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TcpRelayTarget.ProtoReflect.Descriptor instead.
 func (*TcpRelayTarget) Descriptor() ([]byte, []int) {
-	return file_commonpb_gateway_proto_rawDescGZIP(), []int{16}
+	return file_commonpb_gateway_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *TcpRelayTarget) GetHost() string {
@@ -993,7 +1029,8 @@ const file_commonpb_gateway_proto_rawDesc = "" +
 	"\x05token\x18\x02 \x01(\tR\x05token\"/\n" +
 	"\x17RevokeSshSessionRequest\x12\x14\n" +
 	"\x05token\x18\x01 \x01(\tR\x05token\"\x1a\n" +
-	"\x18RevokeSshSessionResponse\"8\n" +
+	"\x18RevokeSshSessionResponse\"\x10\n" +
+	"\x0eSshRelayTarget\"8\n" +
 	"\x0eTcpRelayTarget\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\tR\x04host\x12\x12\n" +
 	"\x04port\x18\x02 \x01(\rR\x04port*\x86\x01\n" +
@@ -1016,7 +1053,7 @@ func file_commonpb_gateway_proto_rawDescGZIP() []byte {
 }
 
 var file_commonpb_gateway_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_commonpb_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_commonpb_gateway_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_commonpb_gateway_proto_goTypes = []any{
 	(ServiceStatus)(0),               // 0: openshell_operator.common.ServiceStatus
 	(*HealthRequest)(nil),            // 1: openshell_operator.common.HealthRequest
@@ -1035,13 +1072,14 @@ var file_commonpb_gateway_proto_goTypes = []any{
 	(*CreateSshSessionResponse)(nil), // 14: openshell_operator.common.CreateSshSessionResponse
 	(*RevokeSshSessionRequest)(nil),  // 15: openshell_operator.common.RevokeSshSessionRequest
 	(*RevokeSshSessionResponse)(nil), // 16: openshell_operator.common.RevokeSshSessionResponse
-	(*TcpRelayTarget)(nil),           // 17: openshell_operator.common.TcpRelayTarget
-	(*structpb.Struct)(nil),          // 18: google.protobuf.Struct
+	(*SshRelayTarget)(nil),           // 17: openshell_operator.common.SshRelayTarget
+	(*TcpRelayTarget)(nil),           // 18: openshell_operator.common.TcpRelayTarget
+	(*structpb.Struct)(nil),          // 19: google.protobuf.Struct
 }
 var file_commonpb_gateway_proto_depIdxs = []int32{
 	0,  // 0: openshell_operator.common.HealthResponse.status:type_name -> openshell_operator.common.ServiceStatus
-	18, // 1: openshell_operator.common.SandboxTemplate.resources:type_name -> google.protobuf.Struct
-	18, // 2: openshell_operator.common.SandboxTemplate.driver_config:type_name -> google.protobuf.Struct
+	19, // 1: openshell_operator.common.SandboxTemplate.resources:type_name -> google.protobuf.Struct
+	19, // 2: openshell_operator.common.SandboxTemplate.driver_config:type_name -> google.protobuf.Struct
 	7,  // 3: openshell_operator.common.ResourceRequirements.gpu:type_name -> openshell_operator.common.GpuResourceRequirements
 	11, // 4: openshell_operator.common.ExecSandboxEvent.stdout:type_name -> openshell_operator.common.ExecSandboxOutput
 	11, // 5: openshell_operator.common.ExecSandboxEvent.stderr:type_name -> openshell_operator.common.ExecSandboxOutput
@@ -1070,7 +1108,7 @@ func file_commonpb_gateway_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_commonpb_gateway_proto_rawDesc), len(file_commonpb_gateway_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   17,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

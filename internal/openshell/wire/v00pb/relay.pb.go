@@ -361,6 +361,7 @@ type TcpForwardInit struct {
 	SandboxId string                 `protobuf:"bytes,1,opt,name=sandbox_id,json=sandboxId,proto3" json:"sandbox_id,omitempty"`
 	// Types that are valid to be assigned to Target:
 	//
+	//	*TcpForwardInit_Ssh
 	//	*TcpForwardInit_Tcp
 	Target             isTcpForwardInit_Target `protobuf_oneof:"target"`
 	AuthorizationToken string                  `protobuf:"bytes,7,opt,name=authorization_token,json=authorizationToken,proto3" json:"authorization_token,omitempty"`
@@ -412,6 +413,15 @@ func (x *TcpForwardInit) GetTarget() isTcpForwardInit_Target {
 	return nil
 }
 
+func (x *TcpForwardInit) GetSsh() *commonpb.SshRelayTarget {
+	if x != nil {
+		if x, ok := x.Target.(*TcpForwardInit_Ssh); ok {
+			return x.Ssh
+		}
+	}
+	return nil
+}
+
 func (x *TcpForwardInit) GetTcp() *commonpb.TcpRelayTarget {
 	if x != nil {
 		if x, ok := x.Target.(*TcpForwardInit_Tcp); ok {
@@ -432,9 +442,15 @@ type isTcpForwardInit_Target interface {
 	isTcpForwardInit_Target()
 }
 
+type TcpForwardInit_Ssh struct {
+	Ssh *commonpb.SshRelayTarget `protobuf:"bytes,5,opt,name=ssh,proto3,oneof"`
+}
+
 type TcpForwardInit_Tcp struct {
 	Tcp *commonpb.TcpRelayTarget `protobuf:"bytes,6,opt,name=tcp,proto3,oneof"`
 }
+
+func (*TcpForwardInit_Ssh) isTcpForwardInit_Target() {}
 
 func (*TcpForwardInit_Tcp) isTcpForwardInit_Target() {}
 
@@ -468,10 +484,11 @@ const file_v00pb_relay_proto_rawDesc = "" +
 	"\x0fTcpForwardFrame\x12<\n" +
 	"\x04init\x18\x01 \x01(\v2&.openshell_operator.v00.TcpForwardInitH\x00R\x04init\x12\x14\n" +
 	"\x04data\x18\x02 \x01(\fH\x00R\x04dataB\t\n" +
-	"\apayload\"\xa9\x01\n" +
+	"\apayload\"\xe8\x01\n" +
 	"\x0eTcpForwardInit\x12\x1d\n" +
 	"\n" +
 	"sandbox_id\x18\x01 \x01(\tR\tsandboxId\x12=\n" +
+	"\x03ssh\x18\x05 \x01(\v2).openshell_operator.common.SshRelayTargetH\x00R\x03ssh\x12=\n" +
 	"\x03tcp\x18\x06 \x01(\v2).openshell_operator.common.TcpRelayTargetH\x00R\x03tcp\x12/\n" +
 	"\x13authorization_token\x18\a \x01(\tR\x12authorizationTokenB\b\n" +
 	"\x06targetBPZNgithub.com/openshell-operator/openshell-operator/internal/openshell/wire/v00pbb\x06proto3"
@@ -497,19 +514,21 @@ var file_v00pb_relay_proto_goTypes = []any{
 	(*TcpForwardInit)(nil),                   // 4: openshell_operator.v00.TcpForwardInit
 	nil,                                      // 5: openshell_operator.v00.ExecSandboxRequest.EnvironmentEntry
 	(*commonpb.ExecSandboxWindowResize)(nil), // 6: openshell_operator.common.ExecSandboxWindowResize
-	(*commonpb.TcpRelayTarget)(nil),          // 7: openshell_operator.common.TcpRelayTarget
+	(*commonpb.SshRelayTarget)(nil),          // 7: openshell_operator.common.SshRelayTarget
+	(*commonpb.TcpRelayTarget)(nil),          // 8: openshell_operator.common.TcpRelayTarget
 }
 var file_v00pb_relay_proto_depIdxs = []int32{
 	5, // 0: openshell_operator.v00.ExecSandboxRequest.environment:type_name -> openshell_operator.v00.ExecSandboxRequest.EnvironmentEntry
 	0, // 1: openshell_operator.v00.ExecSandboxInput.start:type_name -> openshell_operator.v00.ExecSandboxRequest
 	6, // 2: openshell_operator.v00.ExecSandboxInput.resize:type_name -> openshell_operator.common.ExecSandboxWindowResize
 	4, // 3: openshell_operator.v00.TcpForwardFrame.init:type_name -> openshell_operator.v00.TcpForwardInit
-	7, // 4: openshell_operator.v00.TcpForwardInit.tcp:type_name -> openshell_operator.common.TcpRelayTarget
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	7, // 4: openshell_operator.v00.TcpForwardInit.ssh:type_name -> openshell_operator.common.SshRelayTarget
+	8, // 5: openshell_operator.v00.TcpForwardInit.tcp:type_name -> openshell_operator.common.TcpRelayTarget
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_v00pb_relay_proto_init() }
@@ -527,6 +546,7 @@ func file_v00pb_relay_proto_init() {
 		(*TcpForwardFrame_Data)(nil),
 	}
 	file_v00pb_relay_proto_msgTypes[4].OneofWrappers = []any{
+		(*TcpForwardInit_Ssh)(nil),
 		(*TcpForwardInit_Tcp)(nil),
 	}
 	type x struct{}

@@ -387,6 +387,7 @@ type TcpForwardInit struct {
 	Workspace string                 `protobuf:"bytes,3,opt,name=workspace,proto3" json:"workspace,omitempty"`
 	// Types that are valid to be assigned to Target:
 	//
+	//	*TcpForwardInit_Ssh
 	//	*TcpForwardInit_Tcp
 	Target             isTcpForwardInit_Target `protobuf_oneof:"target"`
 	AuthorizationToken string                  `protobuf:"bytes,7,opt,name=authorization_token,json=authorizationToken,proto3" json:"authorization_token,omitempty"`
@@ -445,6 +446,15 @@ func (x *TcpForwardInit) GetTarget() isTcpForwardInit_Target {
 	return nil
 }
 
+func (x *TcpForwardInit) GetSsh() *commonpb.SshRelayTarget {
+	if x != nil {
+		if x, ok := x.Target.(*TcpForwardInit_Ssh); ok {
+			return x.Ssh
+		}
+	}
+	return nil
+}
+
 func (x *TcpForwardInit) GetTcp() *commonpb.TcpRelayTarget {
 	if x != nil {
 		if x, ok := x.Target.(*TcpForwardInit_Tcp); ok {
@@ -465,9 +475,15 @@ type isTcpForwardInit_Target interface {
 	isTcpForwardInit_Target()
 }
 
+type TcpForwardInit_Ssh struct {
+	Ssh *commonpb.SshRelayTarget `protobuf:"bytes,5,opt,name=ssh,proto3,oneof"`
+}
+
 type TcpForwardInit_Tcp struct {
 	Tcp *commonpb.TcpRelayTarget `protobuf:"bytes,6,opt,name=tcp,proto3,oneof"`
 }
+
+func (*TcpForwardInit_Ssh) isTcpForwardInit_Target() {}
 
 func (*TcpForwardInit_Tcp) isTcpForwardInit_Target() {}
 
@@ -503,10 +519,11 @@ const file_v01pb_relay_proto_rawDesc = "" +
 	"\x0fTcpForwardFrame\x12<\n" +
 	"\x04init\x18\x01 \x01(\v2&.openshell_operator.v01.TcpForwardInitH\x00R\x04init\x12\x14\n" +
 	"\x04data\x18\x02 \x01(\fH\x00R\x04dataB\t\n" +
-	"\apayload\"\xc2\x01\n" +
+	"\apayload\"\x81\x02\n" +
 	"\x0eTcpForwardInit\x12\x18\n" +
 	"\asandbox\x18\x01 \x01(\tR\asandbox\x12\x1c\n" +
 	"\tworkspace\x18\x03 \x01(\tR\tworkspace\x12=\n" +
+	"\x03ssh\x18\x05 \x01(\v2).openshell_operator.common.SshRelayTargetH\x00R\x03ssh\x12=\n" +
 	"\x03tcp\x18\x06 \x01(\v2).openshell_operator.common.TcpRelayTargetH\x00R\x03tcp\x12/\n" +
 	"\x13authorization_token\x18\a \x01(\tR\x12authorizationTokenB\b\n" +
 	"\x06targetBPZNgithub.com/openshell-operator/openshell-operator/internal/openshell/wire/v01pbb\x06proto3"
@@ -534,22 +551,24 @@ var file_v01pb_relay_proto_goTypes = []any{
 	(*WorkspaceSelector)(nil),                // 6: openshell_operator.v01.WorkspaceSelector
 	(*durationpb.Duration)(nil),              // 7: google.protobuf.Duration
 	(*commonpb.ExecSandboxWindowResize)(nil), // 8: openshell_operator.common.ExecSandboxWindowResize
-	(*commonpb.TcpRelayTarget)(nil),          // 9: openshell_operator.common.TcpRelayTarget
+	(*commonpb.SshRelayTarget)(nil),          // 9: openshell_operator.common.SshRelayTarget
+	(*commonpb.TcpRelayTarget)(nil),          // 10: openshell_operator.common.TcpRelayTarget
 }
 var file_v01pb_relay_proto_depIdxs = []int32{
-	5, // 0: openshell_operator.v01.ExecSandboxRequest.environment:type_name -> openshell_operator.v01.ExecSandboxRequest.EnvironmentEntry
-	6, // 1: openshell_operator.v01.ExecSandboxRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
-	7, // 2: openshell_operator.v01.ExecSandboxRequest.execution_timeout:type_name -> google.protobuf.Duration
-	0, // 3: openshell_operator.v01.ExecSandboxInput.start:type_name -> openshell_operator.v01.ExecSandboxRequest
-	8, // 4: openshell_operator.v01.ExecSandboxInput.resize:type_name -> openshell_operator.common.ExecSandboxWindowResize
-	6, // 5: openshell_operator.v01.CreateSshSessionRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
-	4, // 6: openshell_operator.v01.TcpForwardFrame.init:type_name -> openshell_operator.v01.TcpForwardInit
-	9, // 7: openshell_operator.v01.TcpForwardInit.tcp:type_name -> openshell_operator.common.TcpRelayTarget
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	5,  // 0: openshell_operator.v01.ExecSandboxRequest.environment:type_name -> openshell_operator.v01.ExecSandboxRequest.EnvironmentEntry
+	6,  // 1: openshell_operator.v01.ExecSandboxRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
+	7,  // 2: openshell_operator.v01.ExecSandboxRequest.execution_timeout:type_name -> google.protobuf.Duration
+	0,  // 3: openshell_operator.v01.ExecSandboxInput.start:type_name -> openshell_operator.v01.ExecSandboxRequest
+	8,  // 4: openshell_operator.v01.ExecSandboxInput.resize:type_name -> openshell_operator.common.ExecSandboxWindowResize
+	6,  // 5: openshell_operator.v01.CreateSshSessionRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
+	4,  // 6: openshell_operator.v01.TcpForwardFrame.init:type_name -> openshell_operator.v01.TcpForwardInit
+	9,  // 7: openshell_operator.v01.TcpForwardInit.ssh:type_name -> openshell_operator.common.SshRelayTarget
+	10, // 8: openshell_operator.v01.TcpForwardInit.tcp:type_name -> openshell_operator.common.TcpRelayTarget
+	9,  // [9:9] is the sub-list for method output_type
+	9,  // [9:9] is the sub-list for method input_type
+	9,  // [9:9] is the sub-list for extension type_name
+	9,  // [9:9] is the sub-list for extension extendee
+	0,  // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_v01pb_relay_proto_init() }
@@ -568,6 +587,7 @@ func file_v01pb_relay_proto_init() {
 		(*TcpForwardFrame_Data)(nil),
 	}
 	file_v01pb_relay_proto_msgTypes[4].OneofWrappers = []any{
+		(*TcpForwardInit_Ssh)(nil),
 		(*TcpForwardInit_Tcp)(nil),
 	}
 	type x struct{}
