@@ -22,7 +22,7 @@ var _ = onEachDialect("connect, where the sandbox has tmux and may open a pty", 
 		var sample v1alpha1.Sandbox
 		Expect(yaml.UnmarshalStrict(must(os.ReadFile(project.Path("config/samples/managed/sandbox.yaml"))), &sample)).To(Succeed())
 		sandbox = w.ReadySandbox("kept", gateway, func(s *v1alpha1.Sandbox) { s.Spec.Policy = sample.Spec.Policy })
-		sockets := filepath.Join(inSandbox("../tmp"), ".openshell-operator-shells", "*")
+		sockets := filepath.Join(inSandbox("../tmp"), ".osop", "*")
 		DeferCleanup(func() {
 			for _, socket := range must(filepath.Glob(sockets)) {
 				_ = exec.Command("tmux", "-S", socket, "kill-server").Run()

@@ -33,7 +33,7 @@ var _ = onOneDialect("the command line", func() {
 			"--output must be json":               {"logs", "dev", "-o", "xml"},
 			"one sandbox or gateway at a time":    {"delete", "dev", "other"},
 			"unknown flag: --force":               {"delete", "dev", "--force"},
-			"use one of auto, direct":             {"logs", "dev", "--route", "air"},
+			"use one of auto, access, direct":     {"logs", "dev", "--route", "air"},
 			"does not name a Service":             {"logs", "dev", "--route", "port-forward"},
 			"write --endpoint as":                 {"setup", "main", "--endpoint", "gateway:443"},
 			"Did you mean this? connect":          {"conect"},

@@ -29,11 +29,6 @@ var _ = Describe("Work", Ordered, ContinueOnFailure, func() {
 		Expect(execute(t.dial(), t.ref(), `cat "$HOME/file"`)).To(Equal("kept"))
 	})
 
-	needsPods := func() {
-		if simulated {
-			Skip("the simulator's sandboxes have no pods")
-		}
-	}
 	pod := func() string { return placement.ObjectName("default", t.sandbox().Status.RemoteName) }
 	editSandbox := func(spec string) { t.kubectl("patch", "osbx/dev", "--type=merge", "--patch", `{"spec": `+spec+`}`) }
 	expectRebuild := func(reason string, cause func()) {

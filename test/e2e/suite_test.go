@@ -7,6 +7,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -35,6 +36,9 @@ var (
 	k8s       *cluster.Cluster
 	simulated = os.Getenv("E2E_SIMULATOR") != ""
 
+	// plugin is the path of kubectl-openshell.
+	plugin string
+
 	// bystander has a live shell from first to last, which no spec may disturb.
 	bystander      *team
 	bystanderShell *shell
@@ -42,6 +46,9 @@ var (
 
 var _ = BeforeSuite(func() {
 	k8s = must(cluster.New(must(config.GetConfig()), ""))
+	plugin = filepath.Join(GinkgoT().TempDir(), "kubectl-openshell")
+	run("go", "build", "-buildvcs=false", "-o", plugin, "./cmd/kubectl-openshell")
+	kubectl("wait", "apiservice/v1alpha1.access.openshell-operator.dev", "--for=condition=Available", "--timeout=4m")
 	var env []string
 	if simulated {
 		// The simulator plays the other generation too, under the restricted Pod Security level.
@@ -68,6 +75,12 @@ var _ = JustAfterEach(func() {
 		GinkgoWriter.Println(kubectl("--namespace", operatorNamespace, "logs", "deployment/openshell-operator", "--tail=40"))
 	}
 })
+
+func needsPods() {
+	if simulated {
+		Skip("the simulator's sandboxes have no pods")
+	}
+}
 
 func must[T any](value T, err error) T {
 	GinkgoHelper()

@@ -19,7 +19,7 @@ import (
 
 // A shell outlives its connection inside tmux. Each has a server of its own, and so the environment of its own start.
 const (
-	sockets = `sockets="${TMPDIR:-/tmp}/.openshell-operator-shells"; `
+	sockets = `sockets="${TMPDIR:-/tmp}/.osop"; `
 
 	// survey prints why no shell can be kept, or else the time and a line for each shell that there is.
 	survey = sockets + `tmux -V >/dev/null 2>&1 || { echo no-tmux; exit; }; (exec 3<>/dev/ptmx) 2>/dev/null || { echo no-pty; exit; }; ` +
