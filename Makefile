@@ -36,11 +36,11 @@ build: ## Build the programs into bin/.
 
 .PHONY: image
 image: ## Build the manager's image, named IMAGE, into dist/image.tar. Needs no Docker.
-	go run ./hack/image --tag $(IMAGE) --arch $(ARCH) --output dist/image.tar
+	go run ./hack/image --tag $(IMAGE) --arch $(ARCH) --version=$(VERSION) --output dist/image.tar
 
 .PHONY: image-push
 image-push: ## Build the manager's image and push it as IMAGE. ARCH may be a list, such as amd64,arm64.
-	go run ./hack/image --tag $(IMAGE) --arch $(ARCH)
+	go run ./hack/image --tag $(IMAGE) --arch $(ARCH) --version=$(VERSION)
 
 .PHONY: generate generate-deepcopy generate-crds generate-rbac generate-chart generate-protos generate-docs
 generate: generate-deepcopy generate-crds generate-rbac generate-chart generate-protos generate-docs ## Regenerate everything below.
@@ -76,9 +76,10 @@ generate-docs: ## Regenerate docs/api.md from the API types.
 ##@ Check
 
 .PHONY: lint
-lint: ## Run golangci-lint on all code.
-	$(call install-tools,golangci-lint)
+lint: ## Run golangci-lint on all code, and actionlint on the workflows.
+	$(call install-tools,golangci-lint actionlint)
 	$(TOOLS)/golangci-lint run
+	$(TOOLS)/actionlint .github/workflows/*.yaml
 
 .PHONY: test
 test: ## Run the specs, on a real API server and the simulator.
@@ -97,13 +98,13 @@ test-faults:
 	$(ginkgo) --procs=2 ./test/faults
 
 test-managed:
-	$(ginkgo) --procs=2 ./test/managed
+	$(ginkgo) --procs=3 ./test/managed ./cmd/kubectl-openshell
 
 test-controllers:
 	$(ginkgo) --procs=6 ./controllers/sandbox ./test/recovery
 
 test-others:
-	go test -count=1 -p 3 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed|test/recovery)$$')
+	go test -count=1 -p 3 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed|cmd/kubectl-openshell|test/recovery)$$')
 
 .PHONY: test-crashes
 test-crashes: ## Crash the operator at every write in all three ways, and play ten histories. make test plays a sample.
@@ -115,6 +116,7 @@ test-race: ## Run the controllers and the concurrent packages under the race det
 	$(call install-tools,control-plane)
 	CGO_ENABLED=1 go test -race -count=1 ./internal/drain ./internal/loop ./internal/session ./internal/openshell/... ./internal/plugin/... ./test/simulator
 	CGO_ENABLED=1 $(ginkgo) --race --procs=3 --keep-going ./controllers/... ./test/managed ./test/recovery
+	CGO_ENABLED=1 $(ginkgo) --race --focus='The access API' ./cmd/kubectl-openshell
 
 .PHONY: test-oldest-kubernetes
 test-oldest-kubernetes: ## Install on the oldest Kubernetes that the docs claim, and check the schemas there. Needs micromamba.
@@ -160,11 +162,28 @@ bench-evictions: ## Measure a node drain and the eviction webhook. make bench in
 	$(call install-tools,control-plane)
 	go test -count=1 -tags bench ./test/recovery -v -ginkgo.focus Benchmark
 
+.PHONY: bench-e2e
+bench-e2e: ## Measure the plugin, the access API and a wake on real pods. Takes what test-e2e does, and OPENSHELL_CLI.
+	HELM_ARGS='--set access.replicas=1,access.extraArgs={--metrics-bind-address=:8080,--max-sessions-per-user=1000}' \
+		hack/e2e.sh -tags e2e,bench -ginkgo.focus Benchmark
+
 ##@ Release
 
-.PHONY: krew
-krew: ## Build the plugin's archives and krew manifest into dist/. Needs VERSION, such as v0.1.0.
-	config/krew/package.sh
+IMAGE_REPOSITORY ?= localhost/openshell-operator
+BASE_URL ?= https://$(shell go list -m)/releases/download/$(VERSION)
+
+.PHONY: release krew
+release: ## Write all of a release into dist/, which it empties first. Needs VERSION, such as v0.1.0.
+krew: ## The same, for the plugin's archives and krew manifest alone.
+krew: skip := --skip=before,sbom
+release krew:
+	@[[ '$(VERSION)' =~ ^v[0-9]+\.[0-9]+\.[0-9]+(-[0-9A-Za-z.]+)?$$ ]] || { echo 'set VERSION to the release, such as VERSION=v0.1.0' >&2; exit 1; }
+	$(call install-tools,goreleaser helm kustomize syft)
+	rm -rf bin/release && mkdir -p bin/release && cp LICENSE bin/release
+	PATH="$(TOOLS):$$PATH" GOFLAGS=-trimpath SYFT_CHECK_FOR_APP_UPDATE=false VERSION=$(VERSION) IMAGE_REPOSITORY=$(IMAGE_REPOSITORY) BASE_URL=$(BASE_URL) \
+		goreleaser release --snapshot --clean --timeout 1h $(skip)
+	mv bin/release/* dist/krew/openshell.yaml dist/
+	rm -r dist/krew dist/openshell-operator_{linux,darwin}_* dist/{artifacts.json,config.yaml,metadata.json}
 
 ##@ Soak
 

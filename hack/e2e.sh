@@ -27,8 +27,11 @@ if [[ -z ${GATEWAY_IMAGE:-} ]]; then
   go run ./hack/image --package ./test/simulator/cmd/openshell-simulator --entrypoint /openshell-simulator --beside '' --root dist/simulator \
     --tag "$GATEWAY_IMAGE" --arch "$(go env GOARCH)" --output dist/simulator.tar
   $LOAD dist/simulator.tar
+else
+  go run ./hack/image --package ./test/e2e/model --entrypoint /model --beside '' --tag localhost/openshell-test-model:e2e --arch "$(go env GOARCH)" --output dist/model.tar
+  $LOAD dist/model.tar
 fi
 
 # shellcheck disable=SC2086 # HELM_ARGS is a list of words.
 hack/install.sh --set access.enabled=true ${HELM_ARGS:-}
-go test -count=1 -timeout 40m -tags e2e ./test/e2e -v -ginkgo.v -ginkgo.timeout 38m "$@"
+go test -count=1 -timeout 60m -tags e2e ./test/e2e -v -ginkgo.v -ginkgo.timeout 58m "$@"

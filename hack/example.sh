@@ -33,4 +33,14 @@ metadata: {name: dev, namespace: "$namespace"}
 spec:
   gatewayRef: {name: main}
 END
-kubectl --namespace "$namespace" wait osgw/main osbx/dev --for condition=Ready --timeout 10m
+
+# The first sandbox's image is over a gigabyte, so say what is going on.
+until kubectl --namespace "$namespace" wait osgw/main osbx/dev --for condition=Ready --timeout 15s 2>/dev/null; do
+  echo "After $SECONDS s:"
+  kubectl --namespace "$namespace" get osgw/main osbx/dev --output \
+    'jsonpath={range .items[*]}  {.kind}: {.status.conditions[?(@.type=="Ready")].message}{"\n"}{end}'
+  runtime=$(kubectl --namespace "$namespace" get osgw/main --output 'jsonpath={.status.runtimeNamespace}')
+  kubectl --namespace "${runtime:-$namespace}" get events --sort-by .metadata.creationTimestamp --output \
+    'jsonpath={range .items[*]}  {.involvedObject.name}: {.message}{"\n"}{end}' | tail -n 1
+  ((SECONDS < 1200)) || { echo "Not ready after 20 minutes. See: kubectl --namespace $namespace describe osgw/main osbx/dev" >&2 && exit 1; }
+done

@@ -9,12 +9,14 @@ set -euo pipefail
 
 #  name                     Go package and version                                              conda-forge
 pins='
+  actionlint               github.com/rhysd/actionlint/cmd/actionlint@v1.7.12                   actionlint=1.7.12
   agent-sandbox            sigs.k8s.io/agent-sandbox/cmd/agent-sandbox-controller@v1.0.13
   buf                      github.com/bufbuild/buf/cmd/buf@v1.65.0                              buf=1.66.0
   controller-gen           sigs.k8s.io/controller-tools/cmd/controller-gen@v0.23.0
   crd-ref-docs             github.com/elastic/crd-ref-docs@v0.3.0
   etcd                     go.etcd.io/etcd/server/v3@v3.7.5
   golangci-lint            github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2       golangci-lint=2.12.2
+  goreleaser               github.com/goreleaser/goreleaser/v2@v2.11.2                          goreleaser=2.11.2
   helm                     helm.sh/helm/v4/cmd/helm@v4.2.1                                      kubernetes-helm=4.2.0
   kind                     sigs.k8s.io/kind@v0.33.0
   kube-apiserver           k8s.io/kubernetes/cmd/kube-apiserver@v1.37.2                         kubernetes-server=1.34.3
@@ -23,6 +25,7 @@ pins='
   kustomize                sigs.k8s.io/kustomize/kustomize/v5@v5.8.1                            kustomize=5.8.1
   protoc-gen-go            google.golang.org/protobuf/cmd/protoc-gen-go@v1.36.12
   protoc-gen-go-grpc       google.golang.org/grpc/cmd/protoc-gen-go-grpc@v1.6.2
+  syft                     github.com/anchore/syft/cmd/syft@v1.44.0                             syft=1.44.0
 '
 
 # The oldest release that docs/install.md claims.

@@ -1,6 +1,11 @@
 package v1alpha1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Finalizer holds a resource until what it stands for has been drained and deleted.
 const Finalizer = Group + "/finalizer"
@@ -19,6 +24,8 @@ const (
 	RebuildAnnotation = Group + "/rebuild"
 	// RestartAnnotation restarts a sandbox once for each new value, such as the time. Its files stay.
 	RestartAnnotation = Group + "/restart"
+	// KeepAwakeAnnotation, set to a time such as 2027-01-31T18:00:00Z, wakes an idle sandbox, and keeps it awake until then.
+	KeepAwakeAnnotation = Group + "/keep-awake-until"
 	// AcceptIdentityAnnotation, set to the identity that GatewayReplaced names, moves a Gateway to another gateway.
 	AcceptIdentityAnnotation = Group + "/accept-identity"
 )
@@ -30,6 +37,10 @@ const (
 	// IdentityEndpointAnnotation holds the endpoint at which that identity was seen.
 	IdentityEndpointAnnotation = Group + "/identity-endpoint"
 )
+
+// InferenceRouteAnnotation records that a Gateway has set the route of inference.local, which can carry no mark itself.
+// It holds the gateway's identity and the provider's remote name.
+const InferenceRouteAnnotation = Group + "/inference-route"
 
 // LastSandboxAnnotation holds namespace/name/id for a Sandbox with missingPolicy Report. A restore loses status, and
 // without it the Sandbox would look as if it had never had a sandbox.
@@ -47,4 +58,28 @@ func Abandoned(object metav1.Object) bool {
 // SkipsDrain reports whether a resource carries the skip-drain annotation.
 func SkipsDrain(object metav1.Object) bool {
 	return object.GetAnnotations()[SkipDrainAnnotation] == "true"
+}
+
+// KeepAwakeUntil returns the time in the keep-awake-until annotation. It is zero if there is none, or it is no time.
+func (s *Sandbox) KeepAwakeUntil() time.Time {
+	until, _ := time.Parse(time.RFC3339, s.Annotations[KeepAwakeAnnotation])
+	return until
+}
+
+// Asleep reports whether the sandbox was stopped for being idle, and nobody has asked for it since.
+func (s *Sandbox) Asleep() bool {
+	return s.Status.IdleStopTime != nil && !s.KeepAwakeUntil().After(s.Status.IdleStopTime.Time)
+}
+
+// WakeTime is a value of keep-awake-until that wakes a sandbox which is Asleep, even if the caller's clock is behind.
+func (s *Sandbox) WakeTime(now time.Time) time.Time {
+	if stopped := s.Status.IdleStopTime; stopped != nil && stopped.After(now) {
+		now = stopped.Time
+	}
+	return now.Add(10 * time.Second)
+}
+
+// KeepAwakePatch is the merge patch that sets keep-awake-until on this Sandbox, and on no later one of its name.
+func (s *Sandbox) KeepAwakePatch(until time.Time) []byte {
+	return fmt.Appendf(nil, `{"metadata":{"uid":%q,"annotations":{%q:%q}}}`, s.UID, KeepAwakeAnnotation, until.UTC().Format(time.RFC3339))
 }

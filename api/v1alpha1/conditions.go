@@ -22,6 +22,12 @@ const (
 	ConditionEnvWarning = "EnvWarning"
 	// ConditionKeyExposed is present on a managed Gateway while agents can read its administrator's key.
 	ConditionKeyExposed = "KeyExposed"
+	// ConditionInferenceRouted is present on a Gateway with spec.inference, and true while the route is as declared.
+	ConditionInferenceRouted = "InferenceRouted"
+	// ConditionServicesOpen is present while anyone who can reach the gateway can open a Sandbox's services.
+	ConditionServicesOpen = "ServicesOpen"
+	// ConditionNotRetained is present on a resource that would be deleted ahead of a Gateway which says Retain, and on that Gateway.
+	ConditionNotRetained = "NotRetained"
 )
 
 // Reasons of any kind.
@@ -36,20 +42,22 @@ const (
 
 // Reasons that describe the way to a gateway. What refers to the Gateway repeats them.
 const (
-	ReasonConnected            = "Connected"
-	ReasonGatewayNotFound      = "GatewayNotFound"
-	ReasonGatewayTerminating   = "GatewayTerminating"
-	ReasonGatewayUnreachable   = "GatewayUnreachable"
-	ReasonGatewayReplaced      = "GatewayReplaced"
-	ReasonClusterIDCopied      = "ClusterIDCopied"
-	ReasonSecretNotFound       = "SecretNotFound"
-	ReasonSecretInvalid        = "SecretInvalid"
-	ReasonCertificateUntrusted = "CertificateUntrusted"
-	ReasonCertificateExpired   = "CertificateExpired"
-	ReasonLoginRefused         = "LoginRefused"
-	ReasonPermissionDenied     = "PermissionDenied"
-	ReasonUnsupportedVersion   = "UnsupportedVersion"
-	ReasonWaitingForChildren   = "WaitingForChildren"
+	ReasonConnected             = "Connected"
+	ReasonGatewayNotFound       = "GatewayNotFound"
+	ReasonGatewayTerminating    = "GatewayTerminating"
+	ReasonGatewayUnreachable    = "GatewayUnreachable"
+	ReasonGatewayReplaced       = "GatewayReplaced"
+	ReasonClusterIDCopied       = "ClusterIDCopied"
+	ReasonSecretNotFound        = "SecretNotFound"
+	ReasonSecretInvalid         = "SecretInvalid"
+	ReasonCertificateUntrusted  = "CertificateUntrusted"
+	ReasonCertificateExpired    = "CertificateExpired"
+	ReasonLoginRefused          = "LoginRefused"
+	ReasonPermissionDenied      = "PermissionDenied"
+	ReasonUnsupportedVersion    = "UnsupportedVersion"
+	ReasonRouteSet              = "RouteSet"
+	ReasonDeletionPolicyDiffers = "DeletionPolicyDiffers"
+	ReasonWaitingForChildren    = "WaitingForChildren"
 )
 
 // Reasons of a Sandbox.
@@ -60,6 +68,9 @@ const (
 	ReasonStopping        = "Stopping"
 	ReasonStopped         = "Stopped"
 	ReasonExpired         = "Expired"
+	ReasonIdle            = "Idle"
+	ReasonAgentBusy       = "AgentBusy"
+	ReasonNoLogin         = "NoLogin"
 	ReasonCompleted       = "Completed"
 	ReasonSandboxFailed   = "SandboxFailed"
 	ReasonSandboxMissing  = "SandboxMissing"

@@ -34,6 +34,14 @@ type SandboxDrain struct {
 	// +optional
 	Timeout *metav1.Duration `json:"timeout,omitempty"`
 
+	// quietPeriod also waits until the agent has made no outbound request for this long, though nobody is connected.
+	// The timeout still ends the wait.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=40
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4}$')",message="must be a duration in h, m or s, such as 30s or 5m"
+	// +optional
+	QuietPeriod *metav1.Duration `json:"quietPeriod,omitempty"`
+
 	// warnTerminals prints the notice in every interactive bash. The default is true. It works through a
 	// PROMPT_COMMAND that is set when the sandbox is created, so turning it on later has no effect until a recreation.
 	// +optional
@@ -48,6 +56,7 @@ const (
 	DisruptionDelete         Disruption = "Delete"
 	DisruptionStop           Disruption = "Stop"
 	DisruptionExpire         Disruption = "Expire"
+	DisruptionIdle           Disruption = "Idle"
 	DisruptionRecreate       Disruption = "Recreate"
 	DisruptionRestart        Disruption = "Restart"
 	DisruptionRebuild        Disruption = "Rebuild"
@@ -69,7 +78,7 @@ const (
 
 // DrainStatus records a drain, so that a restart of the operator neither shortens nor renews it.
 type DrainStatus struct {
-	// reason is the act that waits: Delete, Stop, Expire, Recreate, Rebuild, Restart (for new keys), RestartRequest,
+	// reason is the act that waits: Delete, Stop, Expire, Idle, Recreate, Rebuild, Restart (for new keys), RestartRequest,
 	// Evict, GatewayDelete or GatewayRollout.
 	Reason Disruption `json:"reason"`
 

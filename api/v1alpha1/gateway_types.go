@@ -29,6 +29,15 @@ type GatewaySpec struct {
 	// +optional
 	ProviderProfiles []ProviderProfile `json:"providerProfiles,omitempty"`
 
+	// inference routes each sandbox's calls to https://inference.local to one model. Only OpenShell 0.0.x has it.
+	// +optional
+	Inference *Inference `json:"inference,omitempty"`
+
+	// sandboxDefaults fill in what this Gateway's Sandboxes leave out. An edit is an edit to each Sandbox that relies on
+	// it, under that Sandbox's own updatePolicy. An adopted Sandbox takes none.
+	// +optional
+	SandboxDefaults *SandboxDefaults `json:"sandboxDefaults,omitempty"`
+
 	// drain sets the grace period of this Gateway's sandboxes.
 	// +kubebuilder:default={}
 	// +optional

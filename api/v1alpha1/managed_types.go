@@ -3,6 +3,8 @@ package v1alpha1
 import (
 	"cmp"
 
+	networkingv1 "k8s.io/api/networking/v1"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 )
 
@@ -55,12 +57,13 @@ func (g *Gateway) Purged() bool {
 // +kubebuilder:validation:XValidation:rule="!self.version.startsWith('0.0.') || has(self.allowPrivilegedSandboxes) && self.allowPrivilegedSandboxes",message="OpenShell 0.0.x runs sandbox pods as root with SYS_ADMIN; set allowPrivilegedSandboxes: true, or use 0.1.x"
 // +kubebuilder:validation:XValidation:rule="!self.version.startsWith('0.0.') || !has(self.images) || !has(self.images.sandboxRuntime)",message="OpenShell 0.0.x has no sandbox runtime image; remove images.sandboxRuntime"
 // +kubebuilder:validation:XValidation:rule="self.version.startsWith('0.0.') || !has(self.topology)",message="OpenShell 0.1.x runs each supervisor in a pod of its own; remove topology"
+// +kubebuilder:validation:XValidation:rule="!self.version.startsWith('0.0.') || !has(self.oidc) || !has(self.oidc.jwksAllowedOrigins)",message="OpenShell 0.0.x has no such setting; remove oidc.jwksAllowedOrigins"
 // +kubebuilder:validation:XValidation:rule="has(self.database) == has(oldSelf.database)",message="database cannot be added or removed, because the gateway would forget its sandboxes; create another Gateway"
 type ManagedGateway struct {
 	// version is the release of OpenShell, such as 0.1.10. It cannot move between 0.0.x and 0.1.x.
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^0[.](0[.](99|10[0-9]|11[0-6])|1[.](0|[1-9][0-9]{0,3}))(-[a-z]+([.](0|[1-9][0-9]{0,5}))?)?$')",message="must be a release from 0.0.99 to 0.0.116, or 0.1.x, with no leading v"
-	// +kubebuilder:validation:XValidation:rule="self.startsWith('0.0.') == oldSelf.startsWith('0.0.')",message="OpenShell cannot move between 0.0.x and 0.1.x in place; create another Gateway and move the Sandboxes to it"
+	// +kubebuilder:validation:XValidation:rule="self.startsWith('0.0.') == oldSelf.startsWith('0.0.')",message="OpenShell cannot move between 0.0.x and 0.1.x in place; create another Gateway and move the Sandboxes to it. While status.identity is empty, deleting this one loses nothing"
 	Version string `json:"version"`
 
 	// images replace the ones that OpenShell publishes for the version.
@@ -116,6 +119,21 @@ type ManagedGateway struct {
 	// +kubebuilder:validation:items:XValidation:rule="isIP(self) || self.matches('^([*][.])?[a-z0-9]([-a-z0-9]*[a-z0-9])?([.][a-z0-9]([-a-z0-9]*[a-z0-9])?)*$')",message="must be a lower-case DNS name or an IP address, with no scheme or port"
 	// +optional
 	ExtraServerNames []string `json:"extraServerNames,omitempty"`
+
+	// service adds the Service openshell-external. Put its name or address in extraServerNames.
+	// +optional
+	Service *GatewayService `json:"service,omitempty"`
+
+	// allowFrom, even as an empty list, makes a NetworkPolicy that admits to the gateway only its sandboxes, the
+	// operator's namespace and these peers.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	AllowFrom []networkingv1.NetworkPolicyPeer `json:"allowFrom,omitzero"`
+
+	// egressProxy carries the HTTPS egress of the sandboxes that are made from then on. Needs OpenShell 0.0.107.
+	// +optional
+	EgressProxy *EgressProxy `json:"egressProxy,omitempty"`
 
 	// quota limits the runtime namespace, as spec.hard of a ResourceQuota does. The gateway's own pod and volume count.
 	// A quota on CPU or memory comes with a LimitRange, for containers that set none.
@@ -213,6 +231,15 @@ type ManagedOIDC struct {
 	// credentialsSecretRef names a Secret with the operator's clientID and clientSecret, and oidc-ca.crt if the issuer
 	// has a private CA. That client needs the admin role.
 	CredentialsSecretRef LocalReference `json:"credentialsSecretRef"`
+
+	// jwksAllowedOrigins lists where else than at the issuer its keys may be, such as https://www.googleapis.com.
+	// 0.1.x does not start without it, if they are elsewhere.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=8
+	// +kubebuilder:validation:items:MaxLength=300
+	// +kubebuilder:validation:items:XValidation:rule="self.matches('^https://[^/@?# ]+$')",message="must be https:// and a host, with no path, such as https://www.googleapis.com"
+	// +optional
+	JWKSAllowedOrigins []string `json:"jwksAllowedOrigins,omitempty"`
 
 	// rolesClaim is the path to the roles in a token. OpenShell's default is realm_access.roles.
 	// +kubebuilder:validation:MaxLength=256

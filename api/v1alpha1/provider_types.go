@@ -9,10 +9,11 @@ import (
 // +kubebuilder:validation:XValidation:rule="has(self.remoteName) == has(oldSelf.remoteName) && (!has(self.remoteName) || self.remoteName == oldSelf.remoteName)",message="remoteName is immutable; create another Provider for another name",fieldPath=".remoteName"
 type ProviderSpec struct {
 	// gatewayRef names the Gateway that holds the keys. Immutable.
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="gatewayRef is immutable; create another Provider on the other Gateway"
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="gatewayRef is immutable; delete this Provider and create it on the other Gateway. Its keys stay in the Secret"
 	GatewayRef LocalReference `json:"gatewayRef"`
 
-	// type is the id of a profile, which says what keys there are and where they may be sent. Immutable.
+	// type is the id of a profile, which says what keys there are and where they may be sent. 0.0.x also
+	// knows some without a profile, such as openai and anthropic, for inference.local. Immutable.
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[a-z0-9]+(-[a-z0-9]+)*$')",message="must be the id of a profile: lower-case letters and digits, joined by single hyphens"
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="type is immutable; create another Provider for another type"
@@ -21,6 +22,12 @@ type ProviderSpec struct {
 	// credentialsSecretRef names a Secret whose keys are the profile's variables, such as ANTHROPIC_API_KEY. An edit
 	// to the Secret rotates them.
 	CredentialsSecretRef LocalReference `json:"credentialsSecretRef"`
+
+	// config holds settings that are no secret, such as OPENAI_BASE_URL. Keys belong in the Secret.
+	// +kubebuilder:validation:MaxProperties=64
+	// +kubebuilder:validation:XValidation:rule="self.all(name, !name.matches('(?i)(^|_)(API_?KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD)$'))",message="a name such as API_KEY or TOKEN is a credential, and anyone who reads this Provider could read it; put it in the Secret of credentialsSecretRef"
+	// +optional
+	Config map[string]ConfigValue `json:"config,omitempty"`
 
 	// deletionPolicy Retain keeps the keys on the gateway when this resource is deleted.
 	// +kubebuilder:default=Delete
@@ -36,6 +43,11 @@ type ProviderSpec struct {
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 }
+
+// ConfigValue is a setting of a Provider.
+// +kubebuilder:validation:MinLength=1
+// +kubebuilder:validation:MaxLength=8192
+type ConfigValue string
 
 // ProviderStatus is what the gateway reports now.
 type ProviderStatus struct {
@@ -66,6 +78,11 @@ type StoredKeys struct {
 	// +listType=atomic
 	// +optional
 	Keys []string `json:"keys,omitempty"`
+
+	// configKeys are the names in spec.config. One that leaves the spec is removed, and any other is left alone.
+	// +listType=atomic
+	// +optional
+	ConfigKeys []string `json:"configKeys,omitempty"`
 
 	// fingerprint changes when a value does. It is salted, stretched and cut short.
 	// +optional

@@ -141,6 +141,10 @@ type RunStatus struct {
 	// +optional
 	LastHandledRestart string `json:"lastHandledRestart,omitempty"`
 
+	// idleStopTime is present while the sandbox is stopped, or about to be, because nobody used it.
+	// +optional
+	IdleStopTime *metav1.Time `json:"idleStopTime,omitempty"`
+
 	// firstStartTime is when the sandbox was created. It is present only until the sandbox has run.
 	// +optional
 	FirstStartTime *metav1.Time `json:"firstStartTime,omitempty"`

@@ -12,7 +12,7 @@ import (
 // +kubebuilder:validation:XValidation:rule="has(self.remoteName) == has(oldSelf.remoteName) && (!has(self.remoteName) || self.remoteName == oldSelf.remoteName)",message="remoteName is immutable; create another Sandbox for another name",fieldPath=".remoteName"
 type SandboxSpec struct {
 	// gatewayRef names the Gateway that runs this sandbox. Immutable.
-	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="gatewayRef is immutable; a sandbox cannot move, so create another Sandbox on the other Gateway"
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="gatewayRef is immutable; delete this Sandbox and create it on the other Gateway. While status.id is empty, deleting it loses nothing"
 	GatewayRef LocalReference `json:"gatewayRef"`
 
 	Workload `json:",inline"`
@@ -30,10 +30,19 @@ type SandboxSpec struct {
 	// expireTime is when the sandbox starts to drain, and then stops, such as 2027-01-31T18:00:00Z. Move or remove
 	// it to start the sandbox again.
 	// +kubebuilder:validation:Type=string
-	// +kubebuilder:validation:Format=date-time
-	// +kubebuilder:validation:Pattern=`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$`
+	// +kubebuilder:validation:Format=""
+	// +kubebuilder:validation:MaxLength=64
+	// +kubebuilder:validation:XValidation:rule="self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$') && !format.datetime().validate(self).hasValue()",message="must be a date and time, such as 2027-01-31T18:00:00Z; to stop the sandbox some time after its last use, set idleTimeout"
 	// +optional
 	ExpireTime *metav1.Time `json:"expireTime,omitempty"`
+
+	// idleTimeout stops the sandbox once it has had no session, no connection and no outbound request for this long.
+	// Connecting to it with the plugin starts it again. The default is the Gateway's, or else never.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:MaxLength=40
+	// +kubebuilder:validation:XValidation:rule="self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4}$') && duration(self) >= duration('10s')",message="must be a duration in h, m or s of at least 10s, such as 30m or 8h"
+	// +optional
+	IdleTimeout *metav1.Duration `json:"idleTimeout,omitempty"`
 
 	// drain sets how sessions are treated before anything cuts them.
 	// +optional

@@ -30,7 +30,7 @@ type Setup struct {
 
 // Policy is a file in OpenShell's own policy format.
 //
-// +kubebuilder:validation:XValidation:rule="has(self.inline) != has(self.configMapKeyRef)",message="set exactly one of inline and configMapKeyRef"
+// +kubebuilder:validation:XValidation:rule="has(self.inline) != has(self.configMapKeyRef) || !has(self.inline) && has(self.presets)",message="set exactly one of inline and configMapKeyRef, or presets alone"
 type Policy struct {
 	// inline is the text of the file, so write it after `inline: |`.
 	// +kubebuilder:validation:MinLength=1
@@ -42,11 +42,38 @@ type Policy struct {
 	// +optional
 	ConfigMapKeyRef *ConfigMapKeyReference `json:"configMapKeyRef,omitempty"`
 
+	// presets are further files, such as NemoClaw's, whose network rules are added in order. A later rule replaces an
+	// earlier one of the same name. With neither inline nor configMapKeyRef, they are added to the Gateway's default.
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Presets []PolicyPreset `json:"presets,omitempty"`
+
 	// driftPolicy says what happens to a change made by hand. Revert undoes it. Report only shows it, until the
 	// declared policy next changes.
 	// +kubebuilder:default=Revert
 	// +optional
 	DriftPolicy DriftPolicy `json:"driftPolicy,omitempty"`
+}
+
+// PolicyPreset is a file with network rules.
+type PolicyPreset struct {
+	// configMapKeyRef names the file. An edit to it takes effect at once.
+	ConfigMapKeyRef ConfigMapKeyReference `json:"configMapKeyRef"`
+}
+
+// ConfigMapNames lists the ConfigMaps that a policy is read from. The policy may be nil.
+func (p *Policy) ConfigMapNames() (names []string) {
+	if p == nil {
+		return nil
+	}
+	if p.ConfigMapKeyRef != nil {
+		names = append(names, p.ConfigMapKeyRef.Name)
+	}
+	for _, preset := range p.Presets {
+		names = append(names, preset.ConfigMapKeyRef.Name)
+	}
+	return names
 }
 
 // ConfigMapKeyReference names a file in a ConfigMap of the same namespace.

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
 	"github.com/openshell-operator/openshell-operator/internal/access"
+	"github.com/openshell-operator/openshell-operator/internal/version"
 )
 
 func main() {
@@ -28,12 +29,14 @@ func main() {
 	flag.StringVar(&options.Namespace, "namespace", cmp.Or(os.Getenv("POD_NAMESPACE"), "openshell-operator-system"), "The operator's namespace. $POD_NAMESPACE sets the default.")
 	flag.IntVar(&options.MaxSessions, "max-sessions-per-user", access.DefaultMaxSessions, "How many sessions, logs and forwarded connections one user may have open on one replica.")
 	flag.DurationVar(&options.ShutdownTimeout, "shutdown-timeout", access.DefaultShutdownTimeout, "How long sessions may go on after the signal to stop. Keep it below the pod's grace period.")
+	version.AddFlag("access")
 	logging.BindFlags(flag.CommandLine)
 	flag.Parse()
 
 	logger := zap.New(zap.UseFlagOptions(&logging))
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
+	logger.Info("Starting", "version", version.String())
 	if err := run(options, *address); err != nil {
 		fmt.Fprintln(os.Stderr, "access:", err)
 		os.Exit(1)

@@ -87,6 +87,11 @@ var _ = Describe("The access API", Ordered, ContinueOnFailure, func() {
 		BeforeEach(func() { server, user = aggregation.StartAccess(w), become(mayEnter("dev")...) })
 	}
 
+	onOneDialect("for somebody who may not edit the Sandbox", func() {
+		asOwner()
+		specifyWaking()
+	})
+
 	onEachDialect("for somebody with the sample Role and no Secret", func() {
 		asOwner()
 		specifyExec()

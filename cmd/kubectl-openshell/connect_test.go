@@ -118,7 +118,7 @@ var _ = onOneDialect("connect", func() {
 	})
 
 	It("shows a notice once at a prompt, though the sandbox has its own hook, and says when the drain is called off", func() {
-		t, other := connect(), must(sim.Shell(remote()))
+		t, other := connect(), testbed.StartShell(sim, remote())
 		w.Edit(sandbox, func() { sandbox.Spec.State = v1alpha1.StateStopped })
 		notice := w.AwaitDeadline(sandbox).Message
 		t.await("%s", notice)

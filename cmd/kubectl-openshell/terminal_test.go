@@ -30,6 +30,7 @@ type terminal struct {
 
 func onTerminal(args ...string) *terminal {
 	GinkgoHelper()
+	testbed.NeedsGNUShell()
 	t := &terminal{cmd: plugin(args...), screen: gbytes.NewBuffer(), exited: make(chan struct{})}
 	var err error
 	t.pty, t.tty, err = pty.Open()

@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"strings"
+
+	"github.com/openshell-operator/openshell-operator/internal/workload"
 
 	_ "golang.org/x/crypto/x509roots/fallback" // the image has no CA certificates of its own
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -19,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
 	"github.com/openshell-operator/openshell-operator/internal/operator"
+	"github.com/openshell-operator/openshell-operator/internal/version"
 )
 
 func main() {
@@ -39,15 +41,29 @@ func main() {
 		}
 		return nil
 	})
+	flag.Func("cluster-domain", "The cluster's DNS `domain`. The default is cluster.local.", func(domain string) error {
+		if domain = strings.Trim(domain, "."); len(validation.IsDNS1123Subdomain(domain)) > 0 {
+			return fmt.Errorf("%q is not a domain, such as cluster.local", domain)
+		}
+		// Naming the default must not restart any gateway.
+		if domain != workload.DefaultClusterDomain {
+			options.ClusterDomain = domain
+		}
+		return nil
+	})
 	managed := flag.Bool("managed-gateways", true, "Run the gateways of Gateways that have spec.managed.")
+	version.AddFlag("manager")
 	logging.BindFlags(flag.CommandLine)
 	flag.Parse()
 	options.ExternalOnly, options.NodeName = !*managed, os.Getenv("NODE_NAME")
 
-	saveMemory(options.Manager.PprofBindAddress != "0")
+	if options.Manager.PprofBindAddress == "0" {
+		runtime.MemProfileRate = 0
+	}
 	logger := zap.New(zap.UseFlagOptions(&logging))
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
+	logger.Info("Starting", "version", version.String())
 	if err := run(options); err != nil {
 		fmt.Fprintln(os.Stderr, "manager:", err)
 		os.Exit(1)
@@ -63,14 +79,4 @@ func run(options operator.Options) error {
 		return fmt.Errorf("finding the cluster; set --kubeconfig or $KUBECONFIG: %w", err)
 	}
 	return operator.Run(signals.SetupSignalHandler(), cluster, options)
-}
-
-func saveMemory(profiling bool) {
-	// The heap is mostly watches that stay, and Go's default would let it grow to twice their size.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
-	if !profiling {
-		runtime.MemProfileRate = 0
-	}
 }

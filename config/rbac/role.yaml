@@ -190,6 +190,19 @@ rules:
   - patch
   - watch
 - apiGroups:
+  - ""
+  resourceNames:
+  - openshell-external
+  resources:
+  - services
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
   - admissionregistration.k8s.io
   resources:
   - validatingwebhookconfigurations
@@ -221,6 +234,19 @@ rules:
   - statefulsets
   verbs:
   - create
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - networking.k8s.io
+  resourceNames:
+  - openshell-gateway
+  resources:
+  - networkpolicies
+  verbs:
+  - create
+  - delete
   - get
   - list
   - patch

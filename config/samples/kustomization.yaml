@@ -1,4 +1,4 @@
-# Each directory can be applied alone. external and access are left out, since they need your gateway's address and a user's name.
+# Each directory can be applied alone. Those that need an edit first are left out: external, access, ceilings and local-model.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

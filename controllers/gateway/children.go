@@ -74,3 +74,21 @@ func (c children) draining() (count int, last time.Time) {
 	}
 	return count, last
 }
+
+// notRetained names the children whose own deletionPolicy is Delete, if their Gateway's is Retain.
+func (c children) notRetained(gateway *v1alpha1.Gateway) (names []string) {
+	if gateway.Spec.DeletionPolicy != v1alpha1.DeletionRetain {
+		return nil
+	}
+	for i := range c.sandboxes {
+		if c.sandboxes[i].Spec.DeletionPolicy != v1alpha1.DeletionRetain {
+			names = append(names, "osbx/"+c.sandboxes[i].Name)
+		}
+	}
+	for i := range c.providers {
+		if c.providers[i].Spec.DeletionPolicy != v1alpha1.DeletionRetain {
+			names = append(names, "ospr/"+c.providers[i].Name)
+		}
+	}
+	return names
+}

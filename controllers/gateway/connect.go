@@ -8,7 +8,6 @@ import (
 	"maps"
 
 	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/controllers/gateway/managed"
@@ -18,7 +17,6 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 	"github.com/openshell-operator/openshell-operator/internal/trail"
-	"github.com/openshell-operator/openshell-operator/internal/workload"
 )
 
 // connector finds the way to one gateway. What blocks that is in the State that it returns, and in the error only if
@@ -67,7 +65,7 @@ func (c connector) connectManaged(ctx context.Context, runtime *managed.Runtime,
 	if err != nil {
 		return stateOf(nil, nil, err)
 	}
-	target := login{Target: connection.Target{Endpoint: workload.Endpoint(client.ObjectKeyFromObject(c.gateway)), Workspace: string(c.gateway.Spec.Workspace)}}
+	target := login{Target: connection.Target{Endpoint: runtime.Endpoint(), Workspace: string(c.gateway.Spec.Workspace)}}
 	if oidc := runtime.Login(); oidc != nil {
 		target.OIDC = oidc.Login()
 		if target, err = c.withSecret(ctx, target.Target, oidc.CredentialsSecretRef, managed.LoginField); err != nil {

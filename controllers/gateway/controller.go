@@ -31,6 +31,8 @@ type Reconciler struct {
 	child.Dependencies
 	// ExternalOnly is for an operator that lacks the rights to run gateways.
 	ExternalOnly bool
+	// ClusterDomain is the cluster's DNS domain. Empty means cluster.local.
+	ClusterDomain string
 
 	recorder  events.EventRecorder
 	store     *loop.Store
@@ -102,7 +104,9 @@ func (r *Reconciler) converge(ctx context.Context, s scope) (state connection.St
 	}
 	warnings, profilesErr := r.profiles(s, state).sync(ctx)
 	report.Merge(warnings)
-	return state, report, cmp.Or(err, sentinelErr, profilesErr)
+	routed, routeErr := r.route(s, state).sync(ctx)
+	report.Merge(routed)
+	return state, report, cmp.Or(err, sentinelErr, profilesErr, routeErr)
 }
 
 func (r *Reconciler) trailOf(gateway *v1alpha1.Gateway) trail.Trail {

@@ -17,6 +17,9 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 )
 
+// deletesAtOnce is where the API server stops getting faster.
+const deletesAtOnce = 16
+
 // +kubebuilder:rbac:groups=openshell-operator.dev,resources=providers;sandboxes,verbs=delete
 
 // finalize deletes the Gateway's children and goes last. Their owner references do nothing while our finalizer
@@ -40,9 +43,11 @@ func (r *Reconciler) finalize(ctx context.Context, s scope) (state connection.St
 	keep := orphaned || s.gateway.Spec.DeletionPolicy == v1alpha1.DeletionRetain || v1alpha1.Abandoned(s.gateway)
 	if s.gateway.Spec.Managed != nil {
 		state, err = r.tearDown(ctx, s, keep)
-	} else if !keep && !s.gateway.Spec.Suspend && len(s.gateway.Status.ProviderProfiles) > 0 {
-		// Profiles hold no key, so none holds up a deletion.
-		state, _, _ = r.serve(ctx, s)
+	} else if !keep && !s.gateway.Spec.Suspend && (len(s.gateway.Status.ProviderProfiles) > 0 || s.gateway.Annotations[v1alpha1.InferenceRouteAnnotation] != "") {
+		// Neither a profile nor the route holds a key, so none holds up a deletion.
+		if state, _, _ = r.serve(ctx, s); state.Client != nil {
+			_ = r.route(s, state).remove(ctx, "the Gateway is being deleted") // a failure is on the trail
+		}
 		r.profiles(s, state).removeAll(ctx)
 	}
 	if err == nil {
@@ -58,7 +63,7 @@ func (r *Reconciler) deleteChildren(ctx context.Context, s scope, state connecti
 	}
 	// Side by side, because the last child's grace period cannot start before its turn has come.
 	var deletes errgroup.Group
-	deletes.SetLimit(workers)
+	deletes.SetLimit(deletesAtOnce)
 	for _, one := range children {
 		if one.GetDeletionTimestamp() != nil {
 			continue

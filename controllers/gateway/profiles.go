@@ -183,10 +183,13 @@ func (p profileSyncer) removeAll(ctx context.Context) {
 	}
 }
 
-// configMapNames lists the ConfigMaps whose changes concern a Gateway.
+// configMapNames lists the ConfigMaps whose changes concern a Gateway, or through its defaults its Sandboxes.
 func configMapNames(gateway *v1alpha1.Gateway) (names []string) {
 	for _, profile := range gateway.Spec.ProviderProfiles {
 		names = append(names, profile.ConfigMapKeyRef.Name)
+	}
+	if defaults := gateway.Spec.SandboxDefaults; defaults != nil {
+		names = append(names, defaults.Policy.ConfigMapNames()...)
 	}
 	return names
 }

@@ -53,12 +53,17 @@ var _ = EachDialect("Provider profiles", func(version string) {
 	})
 
 	It("stay when their file is broken or missing, and the Gateway stays usable", func() {
-		write(ProfileFile("model") + "colour: green\n")
+		write(ProfileFile("model") + "  - {host: a.example.com, port: 443, colour: green}\n")
 		Eventually(w.Live(gateway)).Should(And(BeStalled(v1alpha1.ReasonProfileInvalid, "line 8", "colour"), HaveCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, "")))
 		w.ReadySandbox("dev", gateway)
 		w.Delete(file)
 		Eventually(w.Live(gateway)).Should(BeWaiting(v1alpha1.ReasonConfigMapNotFound, "spec.providerProfiles[0]"))
 		Expect(sim.Profiles()).To(HaveLen(1))
+	})
+
+	It("load with a top-level key that OpenShell ignores, and say so", func() {
+		write(ProfileFile("model") + "config: []\n")
+		Eventually(w.Live(gateway)).Should(And(haveProfiles("model"), HaveCondition(v1alpha1.ConditionPolicyWarning, metav1.ConditionTrue, "", "line 8: config: is ignored")))
 	})
 
 	It("never replace one that somebody else imported", func() {

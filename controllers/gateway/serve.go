@@ -11,7 +11,6 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/applier"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
-	"github.com/openshell-operator/openshell-operator/internal/workload"
 )
 
 // serve connects to the gateway, and publishes the outcome for the Gateway's children.
@@ -33,7 +32,7 @@ func (r *Reconciler) serveManaged(ctx context.Context, s scope) (state connectio
 		return r.publish(s.gateway, connection.State{Err: err}), report, err
 	}
 	if !r.ExternalOnly {
-		status.RuntimeNamespace, status.Endpoint = runtime.Namespace, workload.Endpoint(s.key)
+		status.RuntimeNamespace, status.Endpoint = runtime.Namespace, runtime.Endpoint()
 	}
 	provisioner := managed.Provisioner{Runtime: runtime, Client: r.Client, Live: r.Live, Refs: r.Refs, Store: r.store, Trail: s.trail, OperatorNamespace: r.Cluster.Namespace}
 	revision, report, provisionErr := provisioner.Provision(ctx)
@@ -89,7 +88,7 @@ func (r *Reconciler) observeRuntime(ctx context.Context, s scope) (*managed.Runt
 	if !r.ExternalOnly {
 		objects = r.appliers.For(s.key)
 	}
-	return managed.Observe(ctx, objects, s.gateway, clusterID, s.now)
+	return managed.Observe(ctx, objects, s.gateway, clusterID, r.ClusterDomain, s.now)
 }
 
 // publish gives every failure a reason, since the children repeat it.

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -34,6 +35,10 @@ func summarize(s scope, state connection.State, report loop.Report) loop.Report 
 		_ = report.Block(state.Err)
 	} else if state.Client != nil {
 		report.MarkTrue(v1alpha1.ConditionReady, v1alpha1.ReasonConnected, "connected to OpenShell "+status.Version)
+	}
+	if names := s.notRetained(s.gateway); len(names) > 0 {
+		report.MarkTrue(v1alpha1.ConditionNotRetained, v1alpha1.ReasonDeletionPolicyDiffers, fmt.Sprintf(
+			"a prune may delete %s, such as %s, before this Gateway's Retain can keep them. Set spec.deletionPolicy: Retain on each", loop.Count(len(names), "resource", "resources"), slices.Min(names)))
 	}
 	report.MarkSuspended(s.gateway.Spec.Suspend)
 	if count, last := s.draining(); count > 0 && (s.gateway.DeletionTimestamp != nil || status.Rollout != nil) {

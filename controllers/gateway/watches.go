@@ -18,8 +18,6 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/workload"
 )
 
-const workers = 16
-
 // SetupWithManager adds the controller to a manager.
 func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) error {
 	r.recorder, r.store = mgr.GetEventRecorder("openshell-operator"), loop.NewStore(r.Client, r.onSaved)
@@ -41,7 +39,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 		return err
 	}
 	return builder.ControllerManagedBy(mgr).
-		WithOptions(loop.Options(workers)).
+		WithOptions(loop.Options()).
 		For(&v1alpha1.Gateway{}, builder.WithPredicates(r.store.NotOurWrites())).
 		Owns(&corev1.PodTemplate{}).
 		WatchesMetadata(&corev1.ConfigMap{}, r.Cluster.OnNewID(&v1alpha1.GatewayList{})).
@@ -66,6 +64,9 @@ func secretNames(gateway *v1alpha1.Gateway) []string {
 		}
 		if managed.Database != nil {
 			names = append(names, managed.Database.SecretRef.Name)
+		}
+		if proxy := managed.EgressProxy; proxy != nil && proxy.CredentialsSecretRef != nil {
+			names = append(names, proxy.CredentialsSecretRef.Name)
 		}
 		if managed.OIDC != nil {
 			names = append(names, managed.OIDC.CredentialsSecretRef.Name)

@@ -68,6 +68,9 @@ func (*Reconciler) Leave(context.Context, *scope) (observation, loop.Report, err
 	return observation{}, loop.Report{}, nil
 }
 
+// Default implements child.Kind. A Gateway has no defaults for a Provider.
+func (*Reconciler) Default(*v1alpha1.Provider, *v1alpha1.Gateway) {}
+
 // Describe implements child.Kind.
 func (*Reconciler) Describe(provider *v1alpha1.Provider) child.Description {
 	return child.Description{

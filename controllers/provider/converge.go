@@ -44,11 +44,12 @@ func (r *Reconciler) storeKeys(ctx context.Context, s *scope, seen observation) 
 	}
 	if actual != seen.actual {
 		*record = v1alpha1.StoredKeys{
-			ID: actual.ID, Keys: keys.Keys(), Fingerprint: fingerprint(actual.ID, keys),
+			ID: actual.ID, Keys: keys.Keys(), ConfigKeys: record.ConfigKeys, Fingerprint: fingerprint(actual.ID, keys),
 			UpdateTime: new(metav1.NewTime(s.Now).Rfc3339Copy()), Revision: int64(actual.ResourceVersion),
 		}
 	}
-	return observation{answered: true, actual: actual, current: true}, nil
+	actual, err = storeConfig(ctx, s, actual)
+	return observation{answered: true, actual: actual, current: true}, err
 }
 
 func create(ctx context.Context, s *scope, keys openshell.Credentials) (*openshell.Provider, error) {
@@ -66,6 +67,7 @@ func create(ctx context.Context, s *scope, keys openshell.Credentials) (*openshe
 	claim := s.Claim()
 	created, err := s.Client.CreateProvider(ctx, openshell.NewProvider{
 		Name: ownership.ProviderName(s.Resource), Type: s.Resource.Spec.Type, Labels: claim.Labels(), Annotations: claim.Annotations(), Credentials: keys,
+		Config: configChanges(s.Resource, nil),
 	})
 	s.Trail.Record(ctx, act, err)
 	s.PendingCreate.Record(err, s.Clock.Now())

@@ -17,6 +17,9 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/policy"
 )
 
+// typesWithoutProfile are those that 0.0.x knows by name alone. A sandbox gets no key of theirs until they have a profile.
+var typesWithoutProfile = []string{"openai", "anthropic", "generic", "gitlab", "opencode", "outlook"}
+
 // checkedKeys reads the Secret and holds it against the profile, which a 0.0.x gateway does not.
 func (r *Reconciler) checkedKeys(ctx context.Context, s *scope) (openshell.Credentials, *openshell.Profile, error) {
 	spec := &s.Resource.Spec
@@ -26,7 +29,9 @@ func (r *Reconciler) checkedKeys(ctx context.Context, s *scope) (openshell.Crede
 		return nil, nil, err
 	}
 	profile, err := s.Client.GetProfile(ctx, spec.Type)
-	if errors.Is(err, openshell.ErrNotFound) {
+	if errors.Is(err, openshell.ErrNotFound) && s.Client.Version().Dialect() == openshell.Dialect00 && slices.Contains(typesWithoutProfile, spec.Type) {
+		profile = &openshell.Profile{ID: spec.Type}
+	} else if errors.Is(err, openshell.ErrNotFound) {
 		return nil, nil, loop.Waiting(v1alpha1.ReasonProfileNotFound,
 			"the gateway has no profile %q; add its file to spec.providerProfiles of Gateway %q", spec.Type, s.Gateway.Name)
 	} else if err != nil {
@@ -46,7 +51,7 @@ func (r *Reconciler) checkedKeys(ctx context.Context, s *scope) (openshell.Crede
 	if err != nil {
 		return nil, nil, loop.Stalled(v1alpha1.ReasonSecretInvalid, "Secret %q cannot be used: %v", name, err)
 	}
-	return keys, profile, nil
+	return keys, profile, checkConfig(spec, profile, keys)
 }
 
 // fingerprint tells a rotation from any other write to the Secret. People who may not read the Secret can read status,

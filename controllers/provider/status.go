@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/child"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/internal/refs"
@@ -39,6 +40,7 @@ func (r *Reconciler) Summarize(ctx context.Context, s *scope, seen observation, 
 	} else if blocker, _ := report.Blocker(); !seen.answered && status.ID != "" {
 		report.Set(v1alpha1.ConditionReady, metav1.ConditionUnknown, blocker.Reason, blocker.Message)
 	}
+	report.Merge(child.ReportRetention(s.Gateway, provider.Spec.DeletionPolicy))
 	report.MarkSuspended(provider.Spec.Suspend)
 	report.RequeueAfter(recheckInterval)
 	report.WriteTo(provider, s.Now)

@@ -8,6 +8,10 @@ import (
 	"maps"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/openshell-operator/openshell-operator/internal/metrics"
+
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
@@ -28,6 +32,7 @@ var (
 var stopReasons = map[v1alpha1.Disruption]string{
 	v1alpha1.DisruptionStop:           "spec.state is Stopped",
 	v1alpha1.DisruptionExpire:         "spec.expireTime has passed",
+	v1alpha1.DisruptionIdle:           "Nobody has used it for spec.idleTimeout",
 	v1alpha1.DisruptionRestart:        "Its programs need new API keys, and spec.keyRotationPolicy is Restart",
 	v1alpha1.DisruptionRestartRequest: "The sandbox is being restarted",
 	v1alpha1.DisruptionEvict:          "Its pod is being evicted, so it starts again on another node",
@@ -49,7 +54,12 @@ func (r *Reconciler) act(ctx context.Context, s *scope, seen observation, next s
 		return r.create(ctx, s, seen, next.replacement)
 	case actStart:
 		return r.start(ctx, s, seen)
+	case actRecordIdle:
+		s.Resource.Status.IdleStopTime = new(metav1.NewTime(s.Now).Rfc3339Copy())
 	case actStop:
+		if next.cause == v1alpha1.DisruptionIdle {
+			metrics.IdleStops.Inc()
+		}
 		stop(ctx, s, seen, stopReasons[next.cause])
 	case actDelete:
 		if s.Gateway.DeletionTimestamp != nil {
@@ -86,6 +96,9 @@ func (r *Reconciler) create(ctx context.Context, s *scope, seen observation, nex
 	case err != nil && seen.managed && strings.Contains(err.Error(), "driver config"):
 		return seen, loop.Reword(connection.Explain(err), "", fmt.Sprintf(
 			". The gateway takes nodeSelector and tolerations from its next start: kubectl -n %s rollout restart statefulset %s", r.namespace(s).Name(), workload.Name))
+	case request.Spec.RuntimeClassName != "" && seen.version.Dialect() == openshell.Dialect01 && (errors.Is(err, openshell.ErrInvalid) || errors.Is(err, openshell.ErrPrecondition)):
+		return seen, loop.Reword(connection.Explain(err), "", fmt.Sprintf(
+			". OpenShell 0.1.x takes only a RuntimeClass that is approved: kubectl label runtimeclass %s openshell.ai/sandbox-attachable=true", request.Spec.RuntimeClassName))
 	case err != nil:
 		return seen, err
 	}
@@ -112,6 +125,8 @@ func (r *Reconciler) start(ctx context.Context, s *scope, seen observation) (obs
 	act := trail.Act{Action: "start the sandbox", Reason: v1alpha1.EventStarted, Why: "The sandbox was stopped, and the spec says that it should run"}
 	if last := openTermination(&s.Resource.Status); last != nil {
 		act.Why = "The sandbox had ended, and is started again: " + last.Message
+	} else if s.Resource.Status.IdleStopTime != nil {
+		act.Why = "The sandbox was idle, and is wanted again"
 	}
 	if err := s.Trail.Do(ctx, act, func() error { return s.Client.StartSandbox(ctx, seen.actual.Name) }); err != nil {
 		return seen, err

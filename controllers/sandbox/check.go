@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -45,8 +48,20 @@ func checkPod(s *scope, spec openshell.SandboxSpec) error {
 	if s.Client.Version().Dialect() == openshell.Dialect00 {
 		err = cmp.Or(err, checkSize("spec.env", spec.Env), checkSize("spec.command", spec.Command))
 	}
+	if s.Client.Version().Dialect() == openshell.Dialect01 {
+		err = cmp.Or(err, checkExtended("requests", declared.Resources.Requests), checkExtended("limits", declared.Resources.Limits))
+	}
 	if err != nil {
 		return loop.Stalled(v1alpha1.ReasonRejected, "%v", err)
+	}
+	return nil
+}
+
+func checkExtended(field string, amounts v1alpha1.ResourceList) error {
+	for _, name := range slices.Sorted(maps.Keys(amounts)) {
+		if strings.Contains(string(name), "/") && name != v1alpha1.ResourceGPU {
+			return fmt.Errorf("spec.resources.%s has %s, and OpenShell 0.1.x takes no extended resource but %s; remove it", field, name, v1alpha1.ResourceGPU)
+		}
 	}
 	return nil
 }

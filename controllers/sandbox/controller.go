@@ -36,7 +36,7 @@ func (r *Reconciler) Converge(ctx context.Context, s *scope, seen observation) (
 	report := runDrain(ctx, s, seen, causes.Requests(s.Resource, s.Gateway))
 	report.RequeueBy(next.requeueAt)
 	if record := s.Resource.Status.Drain; next.cause != "" && !record.Complete {
-		reason, message := drain.Describe(&s.Resource.Status, seen.count)
+		reason, message := drain.Describe(s.Resource, seen.count)
 		return seen, report, loop.Waiting(reason, "%s", message)
 	}
 
@@ -62,6 +62,11 @@ func (r *Reconciler) Leave(ctx context.Context, s *scope) (seen observation, rep
 	return seen, report, err
 }
 
+// Default implements child.Kind.
+func (*Reconciler) Default(sandbox *v1alpha1.Sandbox, gateway *v1alpha1.Gateway) {
+	sandbox.Spec = withGatewayDefaults(sandbox.Spec, gateway.Spec.SandboxDefaults)
+}
+
 // Describe implements child.Kind.
 func (*Reconciler) Describe(sandbox *v1alpha1.Sandbox) child.Description {
 	status := &sandbox.Status
@@ -75,7 +80,7 @@ func (*Reconciler) Describe(sandbox *v1alpha1.Sandbox) child.Description {
 // runDrain is the only writer of status.drain. With no drain to ask for a probe, it settles a count that is unknown,
 // and whether exec works.
 func runDrain(ctx context.Context, s *scope, seen observation, requests []drain.Request) (report loop.Report) {
-	target := drain.Target{Sessions: seen.sessions, Prober: s.Memory.follower, Trail: s.Trail, Clock: s.Clock, Wake: s.Wake}
+	target := drain.Target{Sessions: seen.sessions, Prober: s.Memory.follower, Trail: s.Trail, Clock: s.Clock, Wake: s.Wake, BusyUntil: busyUntil(s.Resource, seen)}
 	if seen.Exists() {
 		_, hooked := drain.WithoutHook(seen.actual.Spec.Env[drain.HookVariable])
 		target.Phase, target.Hooked = seen.actual.Phase, hooked && warnsTerminals(s.Resource)

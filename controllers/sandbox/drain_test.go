@@ -80,7 +80,7 @@ var _ = onEachDialect("Draining", func(string) {
 		w.Delete(sandbox)
 		w.AwaitDeadline(sandbox)
 
-		late := must(sim.Shell(name))
+		late := StartShell(sim, name)
 		first.Close()
 		Eventually(late.Output).Should(ContainSubstring("This sandbox is being deleted"))
 		Consistently(calls("DeleteSandbox"), "1.5s").Should(BeZero())
@@ -176,7 +176,7 @@ var _ = onEachDialect("Draining", func(string) {
 	DescribeTable("never cuts a session early when its open line is lost", func(prepare func()) {
 		prepare()
 		Expect(sim.DropLines(name, 1, "ssh relay open")).To(Succeed())
-		shell := must(sim.Shell(name))
+		shell := StartShell(sim, name)
 		w.Delete(sandbox)
 
 		record := w.AwaitDeadline(sandbox)
@@ -354,7 +354,7 @@ var _ = onEachDialect("Draining", func(string) {
 
 		Eventually(shell.Output).Should(ContainSubstring("The drain is called off"))
 		Eventually(w.Live(sandbox)).Should(And(BeReady(), HaveField("Status.Drain", BeNil())))
-		later := must(sim.Shell(name))
+		later := StartShell(sim, name)
 		w.Clock.Step(time.Hour)
 		Consistently(later.Output, "1.5s").ShouldNot(ContainSubstring("openshell-operator"))
 		Expect(calls("StopSandbox")()).To(BeZero())

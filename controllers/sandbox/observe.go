@@ -145,6 +145,7 @@ func (r *Reconciler) follow(ctx context.Context, s *scope, seen observation, act
 		seen.count = session.Count{Known: true, Sessions: *was.Sessions, Connections: *was.Connections}
 	}
 	status.Users, seen.usersUntil = presence.Users(ctx, r.Client, s.Resource, seen.count, s.Now)
+	trackIdleness(s, seen)
 	seen = r.trackRun(ctx, s, seen)
 	seen.stoppedEnded = m.stoppedEnded
 	return seen
@@ -182,7 +183,7 @@ func recordNewSandbox(s *scope, actual *openshell.Sandbox) {
 	if last := status.LastTermination; last != nil {
 		last.Restarts = max(last.Restarts, status.Restarts)
 	}
-	status.ID, status.Tally, status.SetupStatus, status.FirstStartTime = actual.ID, nil, v1alpha1.SetupStatus{}, nil
+	status.ID, status.Tally, status.SetupStatus, status.FirstStartTime, status.IdleStopTime = actual.ID, nil, v1alpha1.SetupStatus{}, nil, nil
 	handleRestart(s.Resource)
 	if digest := actual.Annotations[policyAnnotation]; digest != "" && s.Resource.Spec.Policy != nil {
 		status.Policy = &v1alpha1.PolicyStatus{Digest: trail.Printable(digest)}

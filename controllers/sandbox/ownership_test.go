@@ -139,7 +139,7 @@ var _ = onEachDialect("Ownership", func(string) {
 		})
 
 		It("takes a sandbox over with no restart, and then owns it", func() {
-			shell := must(sim.Shell("legacy"))
+			shell := StartShell(sim, "legacy")
 			sandbox := adopter("dev", theirs.ID)
 			sandbox.Spec.Image, sandbox.Spec.Env, sandbox.Spec.UpdatePolicy = "agent:1", []v1alpha1.EnvVar{{Name: "A", Value: "1"}}, v1alpha1.UpdateRecreate
 			w.Create(sandbox)

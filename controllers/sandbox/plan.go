@@ -23,6 +23,8 @@ const (
 	actCreate
 	actStart
 	actStop
+	// actRecordIdle only says in status that an idle stop comes next.
+	actRecordIdle
 	actDelete
 	// actReplace deletes, and creates if the old sandbox has then gone.
 	actReplace
@@ -123,8 +125,13 @@ func planRunning(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) (ne
 		next = planStop(sandbox, seen, v1alpha1.DisruptionRestartRequest)
 	case restartWanted(sandbox) && seen.gatewayRestarting == nil && !replacement.wanted():
 		next = planStop(sandbox, seen, v1alpha1.DisruptionRestart)
+	case isIdle(sandbox, seen, now):
+		next = planIdleStop(sandbox, seen, now)
+	case asleep(sandbox, seen):
 	default:
-		next = planStart(seen)
+		if next = planStart(seen); idleTime(sandbox, seen).After(now) {
+			next.requeueAt = idleTime(sandbox, seen)
+		}
 	}
 	// The old sandbox serves for as long as there can be no new one.
 	if replacement.wanted() {

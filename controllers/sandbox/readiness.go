@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/duration"
+
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
@@ -19,6 +21,9 @@ func readyReason(sandbox *v1alpha1.Sandbox, seen observation, now time.Time) (re
 		return v1alpha1.ReasonRunning, "the sandbox is running"
 	case last != nil && last.Reason == v1alpha1.ReasonCompleted && len(sandbox.Spec.Command) > 0 && (stop != "" || cureOf(sandbox, seen) == cureNone):
 		return v1alpha1.ReasonCompleted, "the command has ended with exit code 0"
+	case stop == "" && asleep(sandbox, seen) && seen.is(openshell.PhaseStopped):
+		return v1alpha1.ReasonIdle, fmt.Sprintf("stopped at %s, because nobody had used it for %s. Connecting wakes it, as does: kubectl openshell start %s -n %s",
+			sandbox.Status.IdleStopTime.UTC().Format(time.RFC3339), duration.HumanDuration(sandbox.Spec.IdleTimeout.Duration), sandbox.Name, sandbox.Namespace)
 	case stop == "" || seen.Exists() && !seen.is(openshell.PhaseStopped) && !seen.stoppedEnded:
 		return "", ""
 	case stop == v1alpha1.DisruptionExpire:

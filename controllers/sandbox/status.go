@@ -13,6 +13,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/controllers/sandbox/providers"
 	"github.com/openshell-operator/openshell-operator/controllers/sandbox/services"
+	"github.com/openshell-operator/openshell-operator/internal/child"
 	"github.com/openshell-operator/openshell-operator/internal/drain"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
@@ -39,9 +40,10 @@ func (*Reconciler) Summarize(ctx context.Context, s *scope, seen observation, re
 	}
 	// This comes after the lifecycle has had its say, so that a wait for a policy hides no drain.
 	report.Merge(seen.setup.report)
+	report.Merge(child.ReportRetention(s.Gateway, sandbox.Spec.DeletionPolicy))
 	report.MarkSuspended(sandbox.Spec.Suspend)
 	if status.Drain != nil {
-		reason, message := drain.Describe(status, seen.count)
+		reason, message := drain.Describe(sandbox, seen.count)
 		report.MarkTrue(v1alpha1.ConditionDraining, reason, message)
 	}
 	// Nothing on the gateway shows again which keys a sandbox has had, so that record does not wait.
@@ -111,8 +113,16 @@ func summarizeActual(ctx context.Context, s *scope, seen observation, report *lo
 	}
 	reportUpdates(ctx, s, seen, report)
 	reportRestart(sandbox, report)
+	if managed := s.Gateway.Spec.Managed; len(sandbox.Spec.Services) > 0 && seen.version.Has(openshell.FeatureOptionalCertificate) && (managed == nil || managed.AllowFrom == nil) {
+		report.MarkTrue(v1alpha1.ConditionServicesOpen, v1alpha1.ReasonNoLogin, "from OpenShell 0.1.3, whoever can reach the gateway and knows a service's URL can open it. "+
+			"Limit who can, on a managed Gateway with spec.managed.allowFrom, or have the program ask for a login")
+	}
 	if warning := envWarning(sandbox.Spec.Env, seen.version); warning != "" {
 		report.MarkTrue(v1alpha1.ConditionEnvWarning, v1alpha1.ReasonVariableAltered, warning)
+	}
+	if sandbox.Annotations[v1alpha1.KeepAwakeAnnotation] != "" && sandbox.KeepAwakeUntil().IsZero() {
+		_ = report.Block(loop.Stalled(v1alpha1.ReasonRejected, "the annotation %s holds nothing, because it is not a time such as 2027-01-31T18:00:00Z; use: kubectl openshell hold %s --for 8h",
+			v1alpha1.KeepAwakeAnnotation, sandbox.Name))
 	}
 }
 

@@ -20,6 +20,8 @@ import (
 // nudgeInterval is the shortest pause between two attempts at a pod that a quota refuses.
 const nudgeInterval = 20 * time.Second
 
+const keysInterval = 2 * time.Second
+
 // setup is what a pass has found out about the policy, the providers and the services.
 type setup struct {
 	// report holds back no stop, start or deletion.
@@ -129,6 +131,10 @@ func (r *Reconciler) syncLive(ctx context.Context, s *scope, seen observation) (
 	s.Drift.Register(seen.actual.Ref, last, s.Wake)
 
 	found := setup{report: applied.Report, blockedPolicy: applied.Blocked, policyDrifted: applied.Drifted, cannotCreate: cmp.Or(providersErr, applied.Unusable)}
+	// On 0.1.x nothing tells of the moment at which a sandbox has loaded a key.
+	if providers.Attachments(status.Providers).Loading() && seen.running() && seen.version.Dialect() == openshell.Dialect01 {
+		found.report.RequeueAfter(keysInterval)
+	}
 	// A person who asks for a replacement may be doing so because the sandbox no longer answers.
 	if !requested(sandbox, v1alpha1.RecreateAnnotation) && !requested(sandbox, v1alpha1.RebuildAnnotation) {
 		found.cannotCreate = cmp.Or(found.cannotCreate, applied.Loading)

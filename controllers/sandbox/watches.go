@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
 	coordinationv1 "k8s.io/api/coordination/v1"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,7 +15,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
-	"github.com/openshell-operator/openshell-operator/controllers/sandbox/policy"
 	"github.com/openshell-operator/openshell-operator/internal/access/presence"
 	"github.com/openshell-operator/openshell-operator/internal/child"
 	"github.com/openshell-operator/openshell-operator/internal/loop"
@@ -27,7 +29,7 @@ const workersPerGateway = 16
 func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) error {
 	indexer, sandboxes := mgr.GetFieldIndexer(), &v1alpha1.SandboxList{}
 	if err := errors.Join(
-		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByConfigMap, policy.ConfigMapNames),
+		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByConfigMap, func(s *v1alpha1.Sandbox) []string { return s.Spec.Policy.ConfigMapNames() }),
 		refs.Index(ctx, indexer, &v1alpha1.Sandbox{}, refs.ByProvider, refs.ProvidersOf),
 		presence.Index(ctx, indexer),
 		indexer.IndexField(ctx, &v1alpha1.Sandbox{}, byAdoptID, adoptIDs),
@@ -52,6 +54,17 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, mgr manager.Manager) 
 	}.Complete(ctx, mgr, builder.ControllerManagedBy(mgr).
 		WatchesRawSource(pods).
 		Watches(&coordinationv1.Lease{}, presence.Sandboxes(), builder.WithPredicates(presence.News())).
+		WatchesMetadata(&corev1.ConfigMap{}, r.throughDefaults()).
 		Watches(&v1alpha1.Provider{}, refs.Referrers(r.Client, sandboxes, refs.ByProvider), builder.WithPredicates(refs.ProviderNews())).
 		WatchesMetadata(&corev1.ConfigMap{}, refs.Referrers(r.Client, sandboxes, refs.ByConfigMap)))
+}
+
+// throughDefaults wakes the Sandboxes of each Gateway that names a ConfigMap, which may hold their default policy.
+func (r *Reconciler) throughDefaults() handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) (requests []reconcile.Request) {
+		for _, gateway := range refs.Requests(ctx, r.Client, &v1alpha1.GatewayList{}, refs.ByConfigMap, client.ObjectKeyFromObject(changed)) {
+			requests = append(requests, refs.Requests(ctx, r.Client, &v1alpha1.SandboxList{}, refs.ByGateway, gateway.NamespacedName)...)
+		}
+		return requests
+	})
 }

@@ -24,6 +24,7 @@ func main() {
 	flag.StringVar(&r.entrypoint, "entrypoint", "/manager", "the program's path in the image")
 	flag.StringVar(&r.beside, "beside", "./cmd/access", "a second Go package to build, or none")
 	flag.StringVar(&r.root, "root", "", "a directory of further files for the image")
+	flag.StringVar(&r.version, "version", "", "the release that the programs report")
 	tag := flag.String("tag", "", "the image's name and tag")
 	architectures := flag.String("arch", "amd64", "the architectures, separated by commas")
 	output := flag.String("output", "", "the archive to write; without one, the image is pushed")

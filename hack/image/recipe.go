@@ -17,9 +17,11 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/types"
 )
 
+const versionVariable = "github.com/openshell-operator/openshell-operator/internal/version.release"
+
 // recipe is an image with no base. It records no time, so the same tree gives the same digest.
 type recipe struct {
-	pkg, entrypoint, root string
+	pkg, entrypoint, root, version string
 	// beside, unless empty, is a second package, whose program is named after it.
 	beside string
 }
@@ -45,7 +47,7 @@ func (r recipe) build(architecture string) (v1.Image, error) {
 	return mutate.AppendLayers(image, layer)
 }
 
-func compile(pkg, architecture string) ([]byte, error) {
+func (r recipe) compile(pkg, architecture string) ([]byte, error) {
 	dir, err := os.MkdirTemp("", "image-")
 	if err != nil {
 		return nil, err
@@ -53,7 +55,7 @@ func compile(pkg, architecture string) ([]byte, error) {
 	defer os.RemoveAll(dir)
 	program := filepath.Join(dir, "program")
 	// gRPC's debug pages use templates, which keep the linker from dropping unused methods: a fifth of the program.
-	build := exec.Command("go", "build", "-tags=grpcnotrace", "-ldflags=-s -w", "-o", program, pkg)
+	build := exec.Command("go", "build", "-tags=grpcnotrace", "-ldflags=-s -w -X "+versionVariable+"="+r.version, "-o", program, pkg)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS=linux", "GOARCH="+architecture)
 	build.Stderr = os.Stderr
 	if err := build.Run(); err != nil {
@@ -75,7 +77,7 @@ func (r recipe) archive(architecture string) ([]byte, error) {
 		programs = append(programs, [2]string{r.beside, filepath.Base(r.beside)})
 	}
 	for _, each := range programs {
-		program, err := compile(each[0], architecture)
+		program, err := r.compile(each[0], architecture)
 		if err != nil {
 			return nil, err
 		}

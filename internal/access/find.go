@@ -1,6 +1,8 @@
 package access
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -105,7 +107,7 @@ func (h *handler) open(r request, kind presence.Kind) (*found, *session, error) 
 	if s.onEnd(f.release); kind == "" {
 		return f, s, nil
 	}
-	if err := h.checkEntry(f, kind); err != nil {
+	if err := h.checkEntry(r.Context(), f, kind); err != nil {
 		s.end()
 		return nil, nil, err
 	}
@@ -114,7 +116,11 @@ func (h *handler) open(r request, kind presence.Kind) (*found, *session, error) 
 }
 
 // checkEntry closes the gap between a drain's last check and its act. Until then, people may come in to save their work.
-func (h *handler) checkEntry(f *found, kind presence.Kind) error {
+func (h *handler) checkEntry(ctx context.Context, f *found, kind presence.Kind) error {
+	if f.resource.Asleep() && kind != presence.Output {
+		return cmp.Or(h.keepAwake(ctx, f.resource, f.resource.WakeTime(h.clock.Now())),
+			protocol.Errorf(openshell.ErrPrecondition, "sandbox %q was idle, and is waking up; try again in a moment", f.resource.Name))
+	}
 	if f.actual.Phase != openshell.PhaseReady {
 		return protocol.Errorf(openshell.ErrPrecondition, "sandbox %q is in phase %s", f.resource.Name, f.actual.Phase)
 	}

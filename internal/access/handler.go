@@ -85,6 +85,8 @@ func (h *handler) guard(subresource protocol.Subresource, serve serveFunc) http.
 		case err != nil:
 		case req.options.DryRun:
 			err = h.describe(w, req)
+		case req.options.KeepAwakeUntil != "" && subresource != protocol.Log:
+			err = h.hold(w, req)
 		default:
 			err = serve(w, req)
 		}

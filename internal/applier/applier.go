@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -91,6 +92,16 @@ func (a *Applier) Get(ctx context.Context, key types.NamespacedName, object clie
 		return false, fmt.Errorf("reading %s: %w", id, err)
 	}
 	return err == nil, nil
+}
+
+// GetCached is Get for an object that as a rule does not exist. It costs no request once the cache is warm, and if the
+// cache is behind, its next change wakes the Gateway.
+func (a *Applier) GetCached(ctx context.Context, key types.NamespacedName, object client.Object) (bool, error) {
+	from, err := a.set.watches.cache(ctx, key, object)
+	if err != nil || from != nil && apierrors.IsNotFound(from.Get(ctx, key, object)) {
+		return false, err
+	}
+	return a.Get(ctx, key, object)
 }
 
 // Change is what Apply has done.

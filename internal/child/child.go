@@ -45,6 +45,8 @@ type Observation interface {
 // Kind is what differs between Sandbox and Provider. M is what one pass leaves in memory for the next.
 type Kind[R Resource, O Observation, M any] interface {
 	Describe(resource R) Description
+	// Default fills in the spec from the Gateway, for this pass only.
+	Default(resource R, gateway *v1alpha1.Gateway)
 	// Observe reads the remote side, and proves that it is the resource's.
 	Observe(ctx context.Context, s *Scope[R, M]) (O, error)
 	// Converge takes a step towards the spec, or towards deletion, and returns how things stand after it.

@@ -112,8 +112,13 @@ func (r *reconciler[R, O, M]) converge(ctx context.Context, s *Scope[R, M]) (see
 // connect gives the scope its Gateway's client, or says why there is none.
 func (r *reconciler[R, O, M]) connect(ctx context.Context, s *Scope[R, M]) error {
 	if s.Gateway == nil {
-		return loop.Waiting(v1alpha1.ReasonGatewayNotFound, "Gateway %q does not exist in this namespace; create it", s.Resource.GatewayName())
+		var fix string
+		if r.kind.Describe(s.Resource).RecordedID == "" {
+			fix = ". If the name is wrong, delete this resource, which loses nothing, and apply it again"
+		}
+		return loop.Waiting(v1alpha1.ReasonGatewayNotFound, "Gateway %q does not exist in this namespace; create it%s", s.Resource.GatewayName(), fix)
 	}
+	r.kind.Default(s.Resource, s.Gateway)
 	state, err := r.Pool.State(s.Gateway)
 	if err != nil {
 		return err

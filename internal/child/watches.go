@@ -15,9 +15,6 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/refs"
 )
 
-// gatewaysAtOnce is how many gateways can each have their full share of workers.
-const gatewaysAtOnce = 8
-
 // Controller describes the controller of one Kind.
 type Controller[R Resource, O Observation, M any] struct {
 	Dependencies
@@ -51,7 +48,7 @@ func (c Controller[R, O, M]) Complete(ctx context.Context, mgr manager.Manager, 
 		return err
 	}
 	return watches.
-		WithOptions(loop.Options(gatewaysAtOnce*c.WorkersPerGateway)).
+		WithOptions(loop.Options()).
 		For(c.Resource, builder.WithPredicates(r.store.NotOurWrites())).
 		Watches(&v1alpha1.Gateway{}, refs.Referrers(c.Client, c.List, refs.ByGateway), builder.WithPredicates(c.GatewayNews)).
 		WatchesMetadata(&corev1.ConfigMap{}, c.Cluster.OnNewID(c.List)).

@@ -43,11 +43,12 @@ func (t Target) Config(now time.Time) (dial.Config, error) {
 	if t.Credentials == nil {
 		return config, nil
 	}
-	ca, hasCA := t.Credentials[CAKey]
-	cert, hasCert := t.Credentials[corev1.TLSCertKey]
-	key, hasKey := t.Credentials[corev1.TLSPrivateKeyKey]
+	// cert-manager leaves ca.crt empty for a public issuer.
+	ca, cert, key := t.Credentials[CAKey], t.Credentials[corev1.TLSCertKey], t.Credentials[corev1.TLSPrivateKeyKey]
+	hasCA, hasCert, hasKey := Text(ca) != "", Text(cert) != "", Text(key) != ""
+	_, namesCA := t.Credentials[CAKey]
 	token, hasToken := t.Credentials[TokenKey]
-	if !hasCA && !hasCert && !hasKey && !hasToken && t.OIDC == nil {
+	if !namesCA && !hasCert && !hasKey && !hasToken && t.OIDC == nil {
 		return config, fmt.Errorf("%w: add ca.crt, tls.crt with tls.key, or token; clientID and clientSecret need spec.external.oidc", ErrInvalidSecret)
 	}
 
@@ -63,8 +64,8 @@ func (t Target) Config(now time.Time) (dial.Config, error) {
 		if err != nil {
 			return config, fmt.Errorf("%w: tls.crt and tls.key must hold a PEM certificate and its key", ErrInvalidSecret)
 		}
-		if now.After(pair.Leaf.NotAfter) {
-			return config, fmt.Errorf("%w: tls.crt ended at %s", openshell.ErrCertificateExpired, pair.Leaf.NotAfter.UTC().Format(time.RFC3339))
+		if err := checkClientCertificate(pair.Leaf, now); err != nil {
+			return config, err
 		}
 		config.TLS.Certificates = []tls.Certificate{pair}
 	}
@@ -81,6 +82,20 @@ func (t Target) Config(now time.Time) (dial.Config, error) {
 		config.Token = oauth2.StaticTokenSource(&oauth2.Token{AccessToken: text})
 	}
 	return config, nil
+}
+
+// checkClientCertificate finds what a gateway would refuse with an alert that names no cause.
+func checkClientCertificate(certificate *x509.Certificate, now time.Time) error {
+	switch {
+	case now.After(certificate.NotAfter):
+		return fmt.Errorf("%w: tls.crt ended at %s", openshell.ErrCertificateExpired, certificate.NotAfter.UTC().Format(time.RFC3339))
+	case now.Before(certificate.NotBefore):
+		return fmt.Errorf("%w: tls.crt is not valid until %s; wait, or check the clock of its issuer", openshell.ErrCertificateExpired, certificate.NotBefore.UTC().Format(time.RFC3339))
+	case certificate.Version < 3:
+		return fmt.Errorf("%w: tls.crt is an X.509 version %d certificate, and OpenShell takes only version 3; issue it with an extension, such as extendedKeyUsage=clientAuth", ErrInvalidSecret, certificate.Version)
+	default:
+		return nil
+	}
 }
 
 // Fingerprint changes whenever the target has to be dialled anew. fmt prints maps in key order.

@@ -56,7 +56,7 @@ func tokens(login *v1alpha1.OIDC, credentials map[string][]byte) (oauth2.TokenSo
 		grant.EndpointParams = url.Values{"audience": {login.Audience}}
 	}
 	trust := &tls.Config{MinVersion: tls.VersionTLS12}
-	if ca, has := credentials[IssuerCAKey]; has {
+	if ca := credentials[IssuerCAKey]; Text(ca) != "" {
 		trust.RootCAs = x509.NewCertPool()
 		if !trust.RootCAs.AppendCertsFromPEM(withoutBOM(ca)) {
 			return nil, fmt.Errorf("%w: oidc-ca.crt must hold a PEM certificate", ErrInvalidSecret)

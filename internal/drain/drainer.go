@@ -33,6 +33,8 @@ type Target struct {
 	// Phase is empty if there is no sandbox.
 	Phase    openshell.Phase
 	Sessions session.Reading
+	// BusyUntil, unless zero, is when its agent will have been quiet for long enough. Until then it holds a drain as a session does.
+	BusyUntil time.Time
 	// Hooked is set if its shells show notices.
 	Hooked bool
 	Prober Prober
@@ -65,9 +67,11 @@ func (d *Drainer) Drain(ctx context.Context, stored *v1alpha1.DrainStatus, reque
 	}
 	sessions := d.classify(target, now)
 	step := Step(record, requests, sessions, now)
-	report.RequeueBy(step.Next)
+	if report.RequeueBy(step.Next); len(requests) > 0 && now.Before(target.BusyUntil) {
+		report.RequeueBy(target.BusyUntil)
+	}
 
-	if step.Probe && step.Notice != Warn && target.running() {
+	if step.Probe && step.Notice != Warn && target.running() && !now.Before(target.BusyUntil) {
 		report.RequeueBy(target.Prober.Verify())
 	}
 	switch {
@@ -102,6 +106,8 @@ func (d *Drainer) classify(target Target, now time.Time) Sessions {
 	switch {
 	case target.Phase == "", target.Phase == openshell.PhaseDeleting:
 		return None
+	case target.running() && now.Before(target.BusyUntil):
+		return Open
 	// Nobody can connect to a sandbox that is not running, and it cannot be probed.
 	case reading.Zero() && (reading.Quiet || !target.running()):
 		return None
@@ -117,8 +123,8 @@ func (d *Drainer) classify(target Target, now time.Time) Sessions {
 }
 
 // Describe returns the reason and the message of the Draining condition.
-func Describe(status *v1alpha1.SandboxStatus, count session.Count) (reason, message string) {
-	record := status.Drain
+func Describe(sandbox *v1alpha1.Sandbox, count session.Count) (reason, message string) {
+	status, record := &sandbox.Status, sandbox.Status.Drain
 	act := causes[record.Reason].act
 	if record.Complete {
 		return v1alpha1.ReasonDrained, act + " no longer waits for sessions"
@@ -126,6 +132,8 @@ func Describe(status *v1alpha1.SandboxStatus, count session.Count) (reason, mess
 	reason, message = v1alpha1.ReasonSessionsUnknown, fmt.Sprintf("%s waits for %s%s to close", act, describeCount(count), status.SessionUsers())
 	if count.Sessions > 0 {
 		reason = v1alpha1.ReasonSessionsOpen
+	} else if period := sandbox.Spec.Drain.QuietPeriod; period != nil && count.Zero() {
+		reason, message = v1alpha1.ReasonAgentBusy, fmt.Sprintf("%s waits for the agent to make no request for %s", act, period.Duration)
 	}
 	if record.Deadline != nil {
 		message += ", until " + record.Deadline.UTC().Format(time.RFC3339)

@@ -31,6 +31,7 @@ var causes = map[v1alpha1.Disruption]cause{
 	v1alpha1.DisruptionDelete:         {act: "deletion", notice: "This sandbox is being deleted"},
 	v1alpha1.DisruptionStop:           {act: "the stop", notice: "This sandbox is being stopped; /sandbox will stay"},
 	v1alpha1.DisruptionExpire:         {act: "the stop", notice: "This sandbox has expired and is being stopped; /sandbox will stay"},
+	v1alpha1.DisruptionIdle:           {act: "the idle stop", notice: "This sandbox is idle and is being stopped; /sandbox will stay"},
 	v1alpha1.DisruptionRecreate:       {act: "recreation", notice: "This sandbox is being replaced by a new, empty one"},
 	v1alpha1.DisruptionRestart:        {act: "the restart", notice: "This sandbox is being restarted, so that its programs get new API keys; /sandbox will stay"},
 	v1alpha1.DisruptionRebuild:        {act: "the rebuild", notice: "This sandbox is being rebuilt; /sandbox will stay"},
@@ -87,7 +88,7 @@ func (c Causes) Requests(sandbox *v1alpha1.Sandbox, gateway *v1alpha1.Gateway) (
 }
 
 func newRequest(reason v1alpha1.Disruption, sandbox *v1alpha1.Sandbox, gateway *v1alpha1.Gateway) Request {
-	request := Request{Reason: reason, Notice: causes[reason].notice, Grace: defaultOf(gateway), Skip: v1alpha1.SkipsDrain(sandbox)}
+	request := Request{Reason: reason, Notice: causes[reason].notice, Grace: defaultOf(gateway), Skip: v1alpha1.SkipsDrain(sandbox) && reason != v1alpha1.DisruptionIdle}
 	if causes[reason].namesGateway {
 		request.Notice = fmt.Sprintf(request.Notice, gateway.Name)
 	}

@@ -6,7 +6,14 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Bulkhead limits how many of a controller's workers one gateway can hold, so that one that hangs delays no other.
+// Workers is how many each controller has. An idle one costs only its stack.
+const Workers = 160
+
+// firstShare is how many workers a gateway gets before it has finished a pass.
+const firstShare = 4
+
+// Bulkhead limits how many of a controller's workers one gateway can hold, so that those that hang delay no other. A
+// gateway's share grows only as its passes end, and only while a quarter of all workers are free.
 type Bulkhead struct {
 	limit int
 	wake  func(types.NamespacedName)
@@ -24,7 +31,7 @@ type lane struct {
 	queue   []types.NamespacedName
 }
 
-// NewBulkhead returns a Bulkhead that calls wake for each object whose turn has come.
+// NewBulkhead returns a Bulkhead with the largest share of one gateway. It calls wake for each object whose turn has come.
 func NewBulkhead(limit int, wake func(types.NamespacedName)) *Bulkhead {
 	return &Bulkhead{
 		limit: limit, wake: wake,
@@ -43,7 +50,7 @@ func (b *Bulkhead) Enter(gateway, object types.NamespacedName) bool {
 		b.lanes[gateway] = &lane{gateway: gateway}
 	}
 	l := b.lanes[gateway]
-	if l.busy == b.limit {
+	if l.busy >= min(firstShare, b.limit) {
 		l.queue, b.waiting[object] = append(l.queue, object), true
 		return false
 	}
@@ -61,13 +68,21 @@ func (b *Bulkhead) Leave(object types.NamespacedName) {
 	switch {
 	case l == nil:
 	case len(l.queue) > 0:
-		next := l.queue[0]
-		l.queue, b.places[next] = l.queue[1:], l
-		delete(b.waiting, next)
-		b.wake(next)
+		b.admit(l)
+		if len(l.queue) > 0 && l.busy < b.limit && len(b.places) < Workers*3/4 {
+			l.busy++
+			b.admit(l)
+		}
 	default:
 		if l.busy--; l.busy == 0 {
 			delete(b.lanes, l.gateway)
 		}
 	}
+}
+
+func (b *Bulkhead) admit(l *lane) {
+	next := l.queue[0]
+	l.queue, b.places[next] = l.queue[1:], l
+	delete(b.waiting, next)
+	b.wake(next)
 }

@@ -1,6 +1,7 @@
 package loop_test
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -27,6 +28,28 @@ var _ = Describe("A bulkhead", func() {
 
 	It("leaves room for other gateways", func() {
 		Expect(bulkhead.Enter(key("quick"), key("z"))).To(BeTrue())
+	})
+
+	It("gives gateways that hang a small share, and one that answers its whole limit", func() {
+		bulkhead, woken = loop.NewBulkhead(16, func(object types.NamespacedName) { woken = append(woken, object.Name) }), nil
+		enter := func(gateway string) (entered []string) {
+			for i := range 100 {
+				if name := fmt.Sprint(gateway, "/", i); bulkhead.Enter(key(gateway), key(name)) {
+					entered = append(entered, name)
+				}
+			}
+			return entered
+		}
+		held := 0
+		for i := range 20 {
+			held += len(enter(fmt.Sprint("hung-", i)))
+		}
+		Expect(held).To(BeNumerically("<=", loop.Workers/2))
+		woken = enter("healthy")
+		for i := range 30 {
+			bulkhead.Leave(key(woken[i]))
+		}
+		Expect(woken[30:]).To(HaveLen(16))
 	})
 
 	It("hands each place to the next in line, who may also pass it on unused", func() {

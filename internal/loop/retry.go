@@ -22,9 +22,9 @@ const (
 )
 
 // Options returns a controller's options. The default back-off grows to 1,000 seconds, which is longer than a drain.
-func Options(workers int) controller.Options {
+func Options() controller.Options {
 	return controller.Options{
-		MaxConcurrentReconciles: workers,
+		MaxConcurrentReconciles: Workers,
 		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](50*time.Millisecond, 30*time.Second),
 		ReconciliationTimeout:   2 * time.Minute,
 	}

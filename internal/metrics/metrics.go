@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/version"
 )
 
 const prefix = "openshell_operator_"
@@ -27,6 +28,15 @@ var (
 		Name: prefix + "abandoned_total",
 		Help: "Resources that were released while their remote side may still exist, by kind and reason.",
 	}, []string{"kind", "reason"})
+
+	_ = factory.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: prefix + "build_info", Help: "Always 1. The label is the manager's release.", ConstLabels: prometheus.Labels{"version": version.String()},
+	}, func() float64 { return 1 })
+
+	// IdleStops counts the sandboxes that were stopped for being idle.
+	IdleStops = factory.NewCounter(prometheus.CounterOpts{Name: prefix + "idle_stops_total", Help: "Sandboxes that were stopped for being idle."})
+	// IdleWakes counts those that have run again.
+	IdleWakes = factory.NewCounter(prometheus.CounterOpts{Name: prefix + "idle_wakes_total", Help: "Idle sandboxes that were started again."})
 
 	calls = factory.NewCounterVec(prometheus.CounterOpts{
 		Name: prefix + "gateway_calls_total",

@@ -20,6 +20,7 @@ type Client interface {
 	Providers
 	Profiles
 	Services
+	Inference
 
 	// Version is what the gateway reported when it was dialled.
 	Version() Version

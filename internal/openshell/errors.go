@@ -20,7 +20,7 @@ var (
 	// ErrUntrusted means that the gateway's certificate is not from the given CA, or not for this host.
 	ErrUntrusted = errors.New("gateway certificate not trusted")
 	// ErrCertificateExpired means that the gateway's certificate, or ours, is outside its dates.
-	ErrCertificateExpired = errors.New("certificate expired")
+	ErrCertificateExpired = errors.New("certificate outside its dates")
 	// ErrUnauthenticated means that the gateway refused our token or client certificate, or wanted one.
 	ErrUnauthenticated = errors.New("login refused")
 	// ErrForbidden means that the login worked, but lacks the right.

@@ -18,6 +18,10 @@ type Providers interface {
 	// UpdateProvider sets some keys, removes some and keeps the rest. Each call makes the attached sandboxes
 	// reload their keys, even if none differs.
 	UpdateProvider(ctx context.Context, name string, set Credentials, remove []string) (*Provider, error)
+	// ConfigureProvider is UpdateProvider for settings. An empty value removes one.
+	ConfigureProvider(ctx context.Context, name string, changes map[string]string) (*Provider, error)
+	// ProviderLoaded reports whether a sandbox has a provider's present keys. 0.0.x cannot be asked, and writes a log line instead.
+	ProviderLoaded(ctx context.Context, sandbox, provider string) (bool, error)
 	// DeleteProvider is ErrPrecondition while any sandbox has the provider, even a stopped one.
 	DeleteProvider(ctx context.Context, name string) error
 	// AttachProvider and DetachProvider may be repeated. The result shows in SandboxSpec.Providers, but not on a watch.
@@ -32,6 +36,7 @@ type NewProvider struct {
 	Type                string
 	Labels, Annotations map[string]string
 	Credentials         Credentials
+	Config              map[string]string
 }
 
 // Provider is a provider as the gateway reports it, which is without the keys' values.
@@ -39,7 +44,8 @@ type Provider struct {
 	Name, ID, Type      string
 	Labels, Annotations map[string]string
 	// Keys are the sorted names of its credentials.
-	Keys []string
+	Keys   []string
+	Config map[string]string
 	// ResourceVersion rises with each update.
 	ResourceVersion uint64
 }
@@ -74,7 +80,7 @@ func (c Credentials) Clean() (Credentials, error) {
 
 var providersRefreshed = regexp.MustCompile(`\ACONFIG:LOADED \[INFO\] Provider environment refreshed \[revision:(\d+)[ \]]`)
 
-// ProviderRevision reads the line with which a sandbox reports new keys. It has the current ones once
+// ProviderRevision reads the line with which a 0.0.x sandbox reports new keys. It has the current ones once
 // the revision equals SandboxConfig.ProviderRevision. A sandbox writes no such line for the keys that it starts with.
 func (l LogLine) ProviderRevision() (uint64, bool) {
 	match := providersRefreshed.FindStringSubmatch(l.Message)

@@ -20,12 +20,14 @@ type Feature struct{ Field, Since string }
 
 // The features that came after 0.0.99.
 var (
-	FeatureStop          = Feature{Field: "stopping a sandbox", Since: "0.0.105"}
-	FeatureCommand       = Feature{Field: "command", Since: "0.0.111"}
-	FeatureTTY           = Feature{Field: "tty", Since: "0.0.111"}
-	FeatureStartEnded    = Feature{Field: "starting a sandbox whose main process has ended", Since: "0.1.0"}
-	FeatureStopFailed    = Feature{Field: "stopping a sandbox that has failed", Since: "0.1.5"}
-	FeatureRestartPolicy = Feature{Field: "restartPolicy", Since: "0.1.3"}
+	FeatureStop                = Feature{Field: "stopping a sandbox", Since: "0.0.105"}
+	FeatureEgressProxy         = Feature{Field: "egressProxy", Since: "0.0.107"}
+	FeatureOptionalCertificate = Feature{Field: "a login by certificate on Kubernetes", Since: "0.1.3"}
+	FeatureCommand             = Feature{Field: "command", Since: "0.0.111"}
+	FeatureTTY                 = Feature{Field: "tty", Since: "0.0.111"}
+	FeatureStartEnded          = Feature{Field: "starting a sandbox whose main process has ended", Since: "0.1.0"}
+	FeatureStopFailed          = Feature{Field: "stopping a sandbox that has failed", Since: "0.1.5"}
+	FeatureRestartPolicy       = Feature{Field: "restartPolicy", Since: "0.1.3"}
 )
 
 // Version is a supported release of OpenShell.

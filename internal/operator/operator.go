@@ -45,6 +45,8 @@ type Options struct {
 	WatchNamespaces []string
 	// ExternalOnly refuses managed Gateways, for an installation without the rights that they take.
 	ExternalOnly bool
+	// ClusterDomain is the cluster's DNS domain. Empty means cluster.local.
+	ClusterDomain string
 	// WebhookPort serves the eviction webhook, unless it is zero. Manager.WebhookServer, with its own certificate, can take its place.
 	WebhookPort int
 	// NodeName is the node of the operator's pod, if it has one.
@@ -134,7 +136,7 @@ func addControllers(ctx context.Context, running manager.Manager, pool *connecti
 		mgr.Add(&metrics.Collector{Cache: cached, Clock: options.Clock}),
 		(&sandbox.Reconciler{Dependencies: shared}).SetupWithManager(ctx, mgr),
 		(&provider.Reconciler{Dependencies: shared}).SetupWithManager(ctx, mgr),
-		(&gateway.Reconciler{Dependencies: shared, ExternalOnly: options.ExternalOnly}).SetupWithManager(ctx, mgr),
+		(&gateway.Reconciler{Dependencies: shared, ExternalOnly: options.ExternalOnly, ClusterDomain: options.ClusterDomain}).SetupWithManager(ctx, mgr),
 	)
 	if err != nil {
 		return err

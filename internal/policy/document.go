@@ -4,6 +4,7 @@ package policy
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -54,14 +55,18 @@ type document struct {
 func parse[T any](file []byte, doc *document, read func(*node) T) (*T, []*Problem, error) {
 	root, problem := load(file)
 	if problem != nil {
-		return nil, nil, problem
+		return nil, nil, cmp.Or(firstSlip(file), problem)
 	}
 	doc.room = MaxSize
 	if problem := doc.measure(root, 0); problem != nil {
 		return nil, nil, problem
 	}
 	value := read(&node{doc: doc, yaml: root, line: root.Line})
+	// A file that parses may have these inside a text, so they explain only an error that does not come before them.
 	if doc.err != nil {
+		if slip := firstSlip(file); slip != nil && slip.Line <= doc.err.Line {
+			return nil, nil, slip
+		}
 		return nil, nil, doc.err
 	}
 	return &value, doc.warnings, nil

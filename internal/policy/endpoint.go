@@ -27,7 +27,7 @@ func endpoint(n *node) (e openshell.Endpoint) {
 
 		"protocol":            set(&e.Protocol, oneOf("rest", "websocket", "graphql", "mcp", "json-rpc", "sql", "tcp")),
 		"tls":                 set(&e.TLS, oneOf("skip", "terminate", "passthrough")),
-		"enforcement":         set(&e.Enforcement, oneOf("enforce", "audit")),
+		"enforcement":         set(&e.Enforcement, orLater("enforce-credential-bound", oneOf("enforce", "audit"))),
 		"access":              set(&e.Access, oneOf("read-only", "read-write", "full")),
 		"rules":               func(n *node) { allowances = n },
 		"deny_rules":          func(n *node) { denials = n },

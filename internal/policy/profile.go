@@ -49,7 +49,7 @@ func credential(n *node) (c openshell.ProfileCredential) {
 		"description":        set(&c.Description, text),
 		"env_vars":           set(&c.EnvVars, listOf(matching(variableName, "a variable name, such as API_KEY"))),
 		"required":           set(&c.Required, boolean),
-		"auth_style":         set(&c.AuthStyle, oneOf("basic", "bearer", "header", "query", "path")),
+		"auth_style":         set(&c.AuthStyle, orLater("path_subtree", oneOf("basic", "bearer", "header", "query", "path"))),
 		"header_name":        set(&c.HeaderName, text),
 		"query_param":        set(&c.QueryParam, text),
 		"path_template":      set(&c.PathTemplate, text),

@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,8 +35,8 @@ func (n *node) object(known fields, required ...string) found {
 	for _, entry := range n.entries() {
 		read, ok := known[entry.key]
 		if !ok {
-			entry.fail("unknown key; use " + either(slices.Sorted(maps.Keys(known))))
-			break
+			entry.unknown(known)
+			continue
 		}
 		read(entry)
 		if !entry.blank() {
@@ -48,6 +49,36 @@ func (n *node) object(known fields, required ...string) found {
 		}
 	}
 	return present
+}
+
+// laterKeys are those that late 0.1.x releases take, and whose place on the wire is not known.
+var laterKeys = regexp.MustCompile(`\A(environment|required_platform_adapter|discovery\.config_env_vars|network_middlewares\..*\.on_uninspectable)\z`)
+
+const notYet = "newer releases of OpenShell take this, but this operator does not support it yet; remove it"
+
+func (n *node) unknown(known fields) {
+	choices := either(slices.Sorted(maps.Keys(known)))
+	switch top := n.parent.parent == nil; {
+	case laterKeys.MatchString(n.path()) && (n.doc.profile || !top):
+		n.fail(notYet)
+	case top && n.key == "preset" && !n.doc.profile:
+		n.fail("this file is a preset; list it under spec.policy.presets")
+	// OpenShell's own reader skips these. A no-break space, though, would turn a key that matters into one of them.
+	case top && n.doc.profile && plainKey.MatchString(n.key):
+		n.warn("is ignored; a profile has " + choices)
+	default:
+		n.fail("unknown key; use " + choices)
+	}
+}
+
+// orLater explains a value that only late releases take.
+func orLater(value string, read func(*node) string) func(*node) string {
+	return func(n *node) string {
+		if n.yaml.Value == value {
+			n.fail(quote(value) + ": " + notYet)
+		}
+		return read(n)
+	}
 }
 
 func (n *node) null() bool { return n.yaml.ShortTag() == "!!null" }

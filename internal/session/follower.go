@@ -40,6 +40,7 @@ type Follower struct {
 	saved           *v1alpha1.Tally
 	trouble         *openshell.PlatformEvent
 	keyRevision     uint64
+	activity        activity
 	display
 	probes
 }
@@ -128,6 +129,7 @@ func (f *Follower) open(ctx context.Context) (openshell.Watch, error) {
 	for _, line := range log {
 		f.noteKeys(line)
 	}
+	f.activity.resume(first.Sandbox, log, f.clock.Now())
 	if !f.resumed && f.saved != nil && len(f.tally.sessions) > len(f.saved.Sessions) {
 		f.handoverUntil = f.clock.Now().Add(handoverTimeout)
 	}
@@ -164,6 +166,7 @@ func (f *Follower) handle(event openshell.Event) {
 	switch {
 	case event.Sandbox != nil:
 		f.tally.observe(event.Sandbox)
+		f.activity.observe(event.Sandbox, f.clock.Now())
 		if event.Sandbox.Phase == openshell.PhaseReady {
 			f.trouble = nil
 		} else {
@@ -177,6 +180,7 @@ func (f *Follower) handle(event openshell.Event) {
 	case event.Log != nil && !f.overlap.repeats(*event.Log):
 		relay := event.Log.Relay(f.client.Version().Dialect())
 		f.tally.apply(*event.Log, relay, f.clock.Now())
+		f.activity.note(*event.Log, relay, f.echo, f.clock.Now())
 		if relay.Kind != openshell.RelayNone {
 			f.echo.hear(relay, &f.tally)
 			f.show()

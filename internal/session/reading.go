@@ -40,6 +40,8 @@ type Reading struct {
 	// KeyRevision is the provider revision that the sandbox last logged, or zero.
 	KeyRevision uint64
 	Execs       Execs
+	// LastActivity is the latest session, connection or outbound request, and LastRequest the latest request, if any.
+	LastActivity, LastRequest time.Time
 }
 
 // display is the count as it is shown.
@@ -57,6 +59,11 @@ func (f *Follower) Read() Reading {
 	now := f.clock.Now()
 	f.save(now)
 	reading := Reading{Count: f.shown, Checkpoint: f.saved, Trouble: f.trouble, KeyRevision: f.keyRevision, Execs: f.execs}
+	reading.LastActivity, reading.LastRequest = f.activity.lastActivity, f.activity.lastRequest
+	// The watch may be a moment behind a read that has found the sandbox started.
+	if !f.activity.running {
+		reading.LastActivity = now
+	}
 	if !f.synced && now.Before(f.pendingUntil) {
 		reading.PendingUntil = f.pendingUntil
 	}

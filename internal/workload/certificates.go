@@ -27,7 +27,7 @@ func (r Runtime) ServerSecret(keys *Keys, have map[string][]byte, now time.Time)
 	}
 	// The loopback names serve a port-forward, and service URLs through one.
 	names := append([]string{
-		Name, Name + "." + r.Namespace, Name + "." + r.Namespace + ".svc", serviceHost(r.Namespace),
+		Name, Name + "." + r.Namespace, Name + "." + r.Namespace + ".svc", r.serviceHost(),
 		"localhost", "openshell.localhost", "*.openshell.localhost", "127.0.0.1", "::1",
 	}, r.spec.ExtraServerNames...)
 	slices.Sort(names)

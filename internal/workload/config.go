@@ -87,17 +87,18 @@ func (r Runtime) oidcTable() *oidcTable {
 	}
 	return &oidcTable{
 		Issuer: oidc.Issuer, Audience: oidc.Login().Audience,
-		RolesClaim: oidc.RolesClaim, AdminRole: oidc.AdminRole, UserRole: oidc.UserRole,
+		RolesClaim: oidc.RolesClaim, AdminRole: oidc.AdminRole, UserRole: oidc.UserRole, JWKSAllowedOrigins: oidc.JWKSAllowedOrigins,
 	}
 }
 
 func (r Runtime) driverTable() driverTable {
 	table := driverTable{
-		GRPCEndpoint:       Endpoint(r.gateway),
+		GRPCEndpoint:       r.Endpoint(),
 		ServiceAccountName: sandboxAccountName,
 		ImagePullSecrets:   r.pullSecrets(),
 		StorageClass:       r.spec.Storage.ClassName,
 		StorageSize:        r.sandboxStorageSize(),
+		proxyKeys:          r.proxyKeys(),
 	}
 	if r.version.Has(hasWorkspaceModes) {
 		table.GatewayID, table.WorkspaceMode = r.Namespace, "shared"
@@ -122,4 +123,10 @@ func (r Runtime) serviceDomains() []string {
 		}
 	}
 	return wildcards
+}
+
+// MayRefuseCertificateLogin reports whether the release is one that is said to exit when a certificate is its only login.
+// It is configured that way all the same, since the alternative is a gateway with no login at all.
+func (r Runtime) MayRefuseCertificateLogin() bool {
+	return r.Dialect() == openshell.Dialect01 && r.spec.OIDC == nil && !r.version.Has(openshell.FeatureOptionalCertificate)
 }

@@ -60,6 +60,8 @@ type oidcTable struct {
 	RolesClaim string `toml:"roles_claim,omitempty" json:"rolesClaim,omitempty"`
 	AdminRole  string `toml:"admin_role,omitempty" json:"adminRole,omitempty"`
 	UserRole   string `toml:"user_role,omitempty" json:"userRole,omitempty"`
+
+	JWKSAllowedOrigins []string `toml:"jwks_allowed_origins,omitempty" json:"jwksAllowedOrigins,omitempty"`
 }
 
 type jwtTable struct {
@@ -89,8 +91,18 @@ type driverTable struct {
 	SideloadMethod    string   `toml:"supervisor_sideload_method,omitempty"`
 	Topology          string   `toml:"topology,omitempty"`
 	AppArmorProfile   string   `toml:"app_armor_profile,omitempty"`
+	proxyKeys
 
 	SSHIngress *sshIngressTable `toml:"managed_ssh_ingress,omitempty"`
+}
+
+type proxyKeys struct {
+	HTTPSProxy             string `toml:"https_proxy,omitempty"`
+	NoProxy                string `toml:"no_proxy,omitempty"`
+	ProxyAuthSecretName    string `toml:"proxy_auth_secret_name,omitempty"`
+	ProxyAuthSecretKey     string `toml:"proxy_auth_secret_key,omitempty"`
+	ProxyAuthAllowInsecure bool   `toml:"proxy_auth_allow_insecure,omitempty"`
+	ProxyConnectByHostname bool   `toml:"proxy_connect_by_hostname,omitempty"`
 }
 
 type sshIngressTable struct {

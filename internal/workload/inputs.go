@@ -11,6 +11,7 @@ import (
 
 const (
 	databaseURIKey = "database-uri"
+	proxyLoginKey  = "proxy-login"
 	issuerCAKey    = "oidc-ca.crt"
 )
 
@@ -18,6 +19,8 @@ const (
 type Inputs struct {
 	DatabaseURI string
 	IssuerCA    []byte
+	// ProxyLogin is user:password.
+	ProxyLogin string
 
 	registries map[string]json.RawMessage
 }
@@ -49,6 +52,9 @@ func (r Runtime) inputSecrets(inputs Inputs) ([]Object, error) {
 	copies := mark(r, corev1ac.Secret(inputsSecretName, r.Namespace))
 	if inputs.DatabaseURI != "" {
 		copies.WithData(map[string][]byte{databaseURIKey: []byte(inputs.DatabaseURI)})
+	}
+	if inputs.ProxyLogin != "" {
+		copies.WithData(map[string][]byte{proxyLoginKey: []byte(inputs.ProxyLogin)})
 	}
 	if len(inputs.IssuerCA) > 0 {
 		copies.WithData(map[string][]byte{issuerCAKey: inputs.IssuerCA})

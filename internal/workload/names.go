@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -12,13 +13,15 @@ import (
 // Objects in a runtime namespace have fixed names, so the operator's rights can be limited to them.
 const (
 	// Name is that of the StatefulSet, its Service, ServiceAccount and RoleBinding, the ResourceQuota and the LimitRange.
-	Name             = "openshell"
-	PodName          = Name + "-0"
-	ContainerName    = "openshell-gateway"
-	ClaimName        = "openshell-data"
-	KeysSecretName   = "openshell-keys"
-	ServerSecretName = "openshell-server-tls"
-	ClientSecretName = "openshell-client-tls"
+	Name                = "openshell"
+	PodName             = Name + "-0"
+	ContainerName       = "openshell-gateway"
+	ClaimName           = "openshell-data"
+	KeysSecretName      = "openshell-keys"
+	ServerSecretName    = "openshell-server-tls"
+	ClientSecretName    = "openshell-client-tls"
+	ExternalServiceName = "openshell-external"
+	IngressPolicyName   = "openshell-gateway"
 	// OperatorName is that of the operator's ServiceAccount, and of its RoleBinding here.
 	OperatorName = "openshell-operator"
 
@@ -54,9 +57,12 @@ func UserSecretName(gateway types.NamespacedName) string {
 	return gateway.Name + suffix
 }
 
-// Endpoint is the URL of a Gateway's Service.
-func Endpoint(gateway types.NamespacedName) string {
-	return fmt.Sprintf("https://%s:%d", serviceHost(NamespaceName(gateway)), GRPCPort)
-}
+// DefaultClusterDomain is the DNS domain of most clusters.
+const DefaultClusterDomain = "cluster.local"
 
-func serviceHost(namespace string) string { return Name + "." + namespace + ".svc.cluster.local" }
+// Endpoint is the URL of the gateway's Service.
+func (r Runtime) Endpoint() string { return fmt.Sprintf("https://%s:%d", r.serviceHost(), GRPCPort) }
+
+func (r Runtime) serviceHost() string {
+	return Name + "." + r.Namespace + ".svc." + cmp.Or(r.ClusterDomain, DefaultClusterDomain)
+}

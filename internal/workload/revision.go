@@ -44,10 +44,13 @@ func (r Runtime) Revision(inputs Inputs, keys *Keys) (string, error) {
 		ServiceDomains []string               `json:"serviceDomains,omitempty"`
 		Telemetry      bool                   `json:"telemetry,omitempty"`
 		Sidecar        bool                   `json:"sidecar,omitempty"`
+		EgressProxy    *v1alpha1.EgressProxy  `json:"egressProxy,omitempty"`
+		ClusterDomain  string                 `json:"clusterDomain,omitempty"`
 		v1alpha1.Placement
 	}{
 		r.spec.Version, r.spec.Images, len(r.spec.ImagePullSecrets) > 0, r.spec.Storage.ClassName, r.sandboxStorageSize(),
-		requests, limits, inputs.DatabaseURI, r.oidcTable(), inputs.IssuerCA, r.serviceDomains(), r.spec.Telemetry, r.sidecar(), r.spec.Placement,
+		requests, limits, inputs.DatabaseURI, r.oidcTable(), inputs.IssuerCA, r.serviceDomains(), r.spec.Telemetry, r.sidecar(),
+		r.spec.EgressProxy, r.ClusterDomain, r.spec.Placement,
 	})
 	if err != nil {
 		return "", fmt.Errorf("encoding the revision: %w", err)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 
+	corev1 "k8s.io/api/core/v1"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -28,6 +30,8 @@ type Object interface {
 type Runtime struct {
 	// Namespace is the name of the runtime namespace.
 	Namespace string
+	// ClusterDomain is empty for DefaultClusterDomain.
+	ClusterDomain string
 
 	gateway types.NamespacedName
 	cluster string
@@ -35,6 +39,8 @@ type Runtime struct {
 	version openshell.Version
 	// recordedTopology is empty for a runtime that has yet to be made.
 	recordedTopology v1alpha1.Topology
+	// assignsUIDs is set where OpenShift chooses the user of each pod.
+	assignsUIDs bool
 }
 
 // For returns the Runtime of a managed Gateway, in the cluster with the given id.
@@ -44,6 +50,16 @@ func For(gateway types.NamespacedName, spec *v1alpha1.ManagedGateway, cluster st
 		return Runtime{}, err
 	}
 	return Runtime{Namespace: NamespaceName(gateway), gateway: gateway, cluster: cluster, spec: spec, version: version}, nil
+}
+
+// In returns the Runtime as it is in a namespace that exists, whose topology stands unless the spec names one.
+func (r Runtime) In(namespace *corev1.Namespace) Runtime {
+	r.recordedTopology = v1alpha1.TopologyCombined
+	if namespace.Annotations[topologyAnnotation] == string(v1alpha1.TopologySidecar) {
+		r.recordedTopology = v1alpha1.TopologySidecar
+	}
+	r.assignsUIDs = namespace.Annotations["openshift.io/sa.scc.uid-range"] != ""
+	return r
 }
 
 // Dialect is the generation of OpenShell that the spec asks for.

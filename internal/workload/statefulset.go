@@ -79,7 +79,6 @@ func (r Runtime) pod() pod {
 			WithEnableServiceLinks(false).
 			WithTerminationGracePeriodSeconds(5).
 			WithSecurityContext(corev1ac.PodSecurityContext().
-				WithFSGroup(gatewayUser).
 				WithSeccompProfile(corev1ac.SeccompProfile().WithType(corev1.SeccompProfileTypeRuntimeDefault))),
 		container: corev1ac.Container().
 			WithName(ContainerName).
@@ -91,10 +90,13 @@ func (r Runtime) pod() pod {
 			WithLivenessProbe(probe("/healthz", 10, 6)).
 			WithReadinessProbe(probe("/readyz", 2, 6)).
 			WithSecurityContext(corev1ac.SecurityContext().
-				WithRunAsUser(gatewayUser).
 				WithRunAsNonRoot(true).
 				WithAllowPrivilegeEscalation(false).
 				WithCapabilities(corev1ac.Capabilities().WithDrop("ALL"))),
+	}
+	if !r.assignsUIDs {
+		p.spec.SecurityContext.WithFSGroup(gatewayUser)
+		p.container.SecurityContext.WithRunAsUser(gatewayUser)
 	}
 	for _, name := range r.pullSecrets() {
 		p.spec.WithImagePullSecrets(corev1ac.LocalObjectReference().WithName(name))
@@ -142,7 +144,7 @@ func (r Runtime) addPeering(p pod) {
 	p.setEnv("OPENSHELL_PEER_TOKEN_AUDIENCE", peerAudience)
 	p.setEnv("OPENSHELL_PEER_SERVICE_ACCOUNT_TOKEN_FILE", path.Join(peerTokenDir, "token"))
 	p.setEnv("OPENSHELL_PEER_POD_LABELS", labels.Set(podSelector()).String())
-	p.setEnv("OPENSHELL_PEER_TLS_SERVER_NAME", serviceHost(r.Namespace))
+	p.setEnv("OPENSHELL_PEER_TLS_SERVER_NAME", r.serviceHost())
 	p.setEnv("OPENSHELL_PEER_TLS_CA_FILE", path.Join(serverTLSDir, caCertKey))
 	p.setEnv("OPENSHELL_PEER_TLS_CERT_FILE", path.Join(peerTLSDir, corev1.TLSCertKey))
 	p.setEnv("OPENSHELL_PEER_TLS_KEY_FILE", path.Join(peerTLSDir, corev1.TLSPrivateKeyKey))

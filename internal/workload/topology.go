@@ -3,23 +3,12 @@ package workload
 import (
 	"cmp"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 )
 
 // topologyAnnotation marks a runtime namespace as Sidecar. Any other is Combined.
 const topologyAnnotation = v1alpha1.Group + "/topology"
-
-// In returns the Runtime as it is in a namespace that exists, whose topology stands unless the spec names one.
-func (r Runtime) In(namespace *corev1.Namespace) Runtime {
-	r.recordedTopology = v1alpha1.TopologyCombined
-	if namespace.Annotations[topologyAnnotation] == string(v1alpha1.TopologySidecar) {
-		r.recordedTopology = v1alpha1.TopologySidecar
-	}
-	return r
-}
 
 // Topology is that of the sandboxes which are made from now on. It is empty on 0.1.x.
 func (r Runtime) Topology() v1alpha1.Topology {

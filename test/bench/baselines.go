@@ -44,7 +44,7 @@ func (c *cluster) barePatchLatency(ctx context.Context, size int) (time.Duration
 }
 
 // runAgentSandbox times the nearest well-known controller, with its defaults. Its types are not worth a dependency.
-func (b *bench) runAgentSandbox(ctx context.Context, c *cluster, times *[]time.Duration) error {
+func (b *bench) runAgentSandbox(ctx context.Context, c *cluster, times *rounds) error {
 	if err := b.installAgentSandbox(ctx, c); err != nil {
 		return err
 	}

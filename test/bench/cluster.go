@@ -98,9 +98,14 @@ func (c *cluster) listen(listener func(*v1alpha1.Sandbox)) {
 
 // apply runs create for each of n names, and waits until all are Ready.
 func (c *cluster) apply(ctx context.Context, n int, create func(name string) error) error {
+	return c.applyFrom(ctx, 0, n, create)
+}
+
+// applyFrom is apply where the first names exist already.
+func (c *cluster) applyFrom(ctx context.Context, first, n int, create func(name string) error) error {
 	var group errgroup.Group
 	group.SetLimit(writers)
-	for i := range n {
+	for i := first; i < n; i++ {
 		group.Go(func() error { return create(nameOf(i)) })
 	}
 	if err := group.Wait(); err != nil {
@@ -110,6 +115,16 @@ func (c *cluster) apply(ctx context.Context, n int, create func(name string) err
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		return len(c.ready) == n
+	})
+}
+
+// addGateway returns once the Gateway is Ready.
+func (c *cluster) addGateway(ctx context.Context, gateway *v1alpha1.Gateway) error {
+	if err := c.client.Create(ctx, gateway); err != nil {
+		return err
+	}
+	return until(ctx, func() bool {
+		return c.cache.Get(ctx, client.ObjectKeyFromObject(gateway), gateway) == nil && meta.IsStatusConditionTrue(gateway.Status.Conditions, v1alpha1.ConditionReady)
 	})
 }
 
@@ -137,14 +152,6 @@ func (c *cluster) latency(ctx context.Context, size int, change func(name string
 		}
 	}
 	return percentile(times, 99), nil
-}
-
-func timed(what string, times *[]time.Duration, run func() error) error {
-	began, spent := time.Now(), measureCPU()
-	err := run()
-	*times = append(*times, time.Since(began))
-	fmt.Printf("%s: %.1f s. CPU: %s\n", what, time.Since(began).Seconds(), spent())
-	return err
 }
 
 func nameOf(i int) string { return fmt.Sprint("agent-", i) }

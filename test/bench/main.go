@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 	"text/tabwriter"
 	"time"
@@ -56,7 +55,7 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context) error {
-	var floors, peers, ours []time.Duration
+	var floors, peers, ours rounds
 	var barePatch time.Duration
 	for round := 1; round <= b.rounds; round++ {
 		err := onFreshCluster(ctx, func(c *cluster) (err error) {
@@ -75,39 +74,35 @@ func (b *bench) run(ctx context.Context) error {
 			if round < b.rounds {
 				return nil
 			}
-			b.reportRace(median(ours), median(floors), peers)
-			return b.measure(ctx, o, median(floors), barePatch)
+			b.reportRace(ours, floors, peers)
+			return b.measure(ctx, o, floors.median(), barePatch)
 		})
 		if err != nil {
 			return err
 		}
 	}
-	if b.largeSize == 0 {
-		return nil
+	if err := b.besideHungGateways(ctx); err != nil || b.largeSize == 0 {
+		return err
 	}
 
-	var large []time.Duration
+	var large rounds
 	return b.withOperator(ctx, b.largeSize, &large, func(o *operator) error {
-		ratio, limit := large[0].Seconds()/median(ours).Seconds(), 1.2*float64(b.largeSize)/float64(b.size)
-		b.report(ratio <= limit, fmt.Sprint(b.largeSize, " against ", b.size), fmt.Sprintf("at most %.0f times", limit), "%.1f s, %.1f times", large[0].Seconds(), ratio)
+		ratio, limit := large.median().Seconds()/ours.median().Seconds(), 1.2*float64(b.largeSize)/float64(b.size)
+		b.report(ratio <= limit, fmt.Sprint(b.largeSize, " against ", b.size), fmt.Sprintf("at most %.0f times", limit), "%.1f s, %.1f times", large.median().Seconds(), ratio)
 		return b.memory(ctx, o, 350)
 	})
 }
 
-func (b *bench) reportRace(ours, floor time.Duration, peers []time.Duration) {
-	ratio := ours.Seconds() / floor.Seconds()
-	b.report(ratio <= 1.5, fmt.Sprint(b.size, " to all Ready"), "at most 1.5 times", "%.1f s, %.2f times the floor's %.1f s", ours.Seconds(), ratio, floor.Seconds())
+func (b *bench) reportRace(ours, floors, peers rounds) {
+	ratio := ours.median().Seconds() / floors.median().Seconds()
+	b.report(ratio <= 1.4, fmt.Sprint(b.size, " to all Ready"), "at most 1.4 times", "%.1f s, %.2f times the floor's %.1f s", ours.median().Seconds(), ratio, floors.median().Seconds())
 	if len(peers) > 0 {
-		b.report(ours < median(peers), "Agent Sandbox", "slower than ours", "%.1f s", median(peers).Seconds())
+		b.report(ours.median() < peers.median(), "Agent Sandbox", "slower than ours", "%.1f s", peers.median().Seconds())
+		our, their := ours.cpu(b.manager), peers.cpu(b.agentSandbox)
+		b.report(our <= their, "The manager's CPU", "at most 1.0 times", "%.1f s, %.2f times Agent Sandbox's %.1f s", our, our/their, their)
 	}
 }
 
 func (b *bench) report(met bool, measure, target, format string, args ...any) {
 	fmt.Fprintf(b.results, "%s\t%s\t%s\t%s\n", measure, fmt.Sprintf(format, args...), target, map[bool]string{true: "met", false: "MISSED"}[met])
-}
-
-func median(times []time.Duration) time.Duration { return percentile(times, 50) }
-
-func percentile(times []time.Duration, percent int) time.Duration {
-	return slices.Sorted(slices.Values(times))[(len(times)*percent+99)/100-1]
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,8 @@ func (b *bench) measure(ctx context.Context, o *operator, floor, barePatch time.
 	for _, measure := range []func() error{
 		func() error { return b.writes(ctx, o) },
 		func() error { return b.idling(ctx, o) },
-		func() error { return b.memory(ctx, o, 70) },
+		func() error { return b.memory(ctx, o, 80) },
+		func() error { return b.working(ctx, o) },
 		func() error { return b.churn(ctx, o) },
 		func() error { return b.lag(ctx, o, barePatch) },
 		func() error { return b.restart(ctx, o) },
@@ -50,7 +52,7 @@ func (b *bench) writes(ctx context.Context, o *operator) error {
 	}
 	sent, err := o.requests()
 	each := float64(sent.writes-o.before.writes) / float64(o.size)
-	b.report(each <= 3 && sent.conflicts == 0, "Writes for each", "at most 3, no conflicts", "%.2f, and %d conflicts in all", each, sent.conflicts)
+	b.report(each < 2.1 && sent.conflicts == 0, "Writes for each", "2, no conflicts", "%.2f, and %d conflicts in all", each, sent.conflicts)
 	return err
 }
 
@@ -63,6 +65,28 @@ func (b *bench) idling(ctx context.Context, o *operator) error {
 	b.report(writes == 0 && own == 0, fmt.Sprint("Idle for ", b.idle), "no write; no call for a sandbox",
 		"%d writes; %d gateway calls, %d for a sandbox", writes, len(o.sim.Calls()), own)
 	return errors.Join(err, again)
+}
+
+// working has every agent make a request each 5 seconds, for three times its idleTimeout.
+func (b *bench) working(ctx context.Context, o *operator) error {
+	const idleTimeout = 15 * time.Second
+	work := func(rounds int) (err error) {
+		for range rounds {
+			for i := range o.size {
+				err = cmp.Or(err, o.sim.AgentRequests(remoteName(nameOf(i))))
+			}
+			pause(ctx, idleTimeout/3)
+		}
+		return err
+	}
+	if err := cmp.Or(work(1), o.setIdleTimeout(ctx, idleTimeout), work(1)); err != nil {
+		return err
+	}
+	before, err := o.requests()
+	err = cmp.Or(err, work(9))
+	after, again := o.requests()
+	b.report(after.writes == before.writes, fmt.Sprint("Agents at work, with an idleTimeout of ", idleTimeout), "no write", "%d writes in %s", after.writes-before.writes, 3*idleTimeout)
+	return cmp.Or(err, again, o.setIdleTimeout(ctx, time.Hour), work(1))
 }
 
 // churn leaves each exec open for a moment, so that the count really moves.
@@ -130,7 +154,7 @@ func (b *bench) restart(ctx context.Context, o *operator) error {
 }
 
 func (b *bench) teardown(ctx context.Context, o *operator, floor time.Duration) error {
-	var took []time.Duration
+	var took rounds
 	if err := timed("teardown", &took, func() error {
 		if err := o.client.Delete(ctx, o.gateway); err != nil {
 			return err
@@ -142,7 +166,7 @@ func (b *bench) teardown(ctx context.Context, o *operator, floor time.Duration) 
 	if left := len(o.sim.Sandboxes()); left > 0 {
 		return fmt.Errorf("the teardown left %d sandboxes", left)
 	}
-	extra := took[0] - b.grace
+	extra := took.median() - b.grace
 	b.report(extra >= 0 && extra <= 2*floor, "Deleting the Gateway", "plus at most 2 floors", "the grace period plus %.1f s, %.1f floors", extra.Seconds(), extra.Seconds()/floor.Seconds())
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -28,7 +27,7 @@ type operator struct {
 	before requests
 }
 
-func (b *bench) withOperator(ctx context.Context, size int, times *[]time.Duration, use func(*operator) error) error {
+func (b *bench) withOperator(ctx context.Context, size int, times *rounds, use func(*operator) error) error {
 	return onFreshCluster(ctx, func(c *cluster) (err error) {
 		o := &operator{cluster: c, size: size}
 		if o.sim, err = simulator.Start(simulator.Options{}); err != nil {
@@ -44,13 +43,9 @@ func (b *bench) withOperator(ctx context.Context, size int, times *[]time.Durati
 
 		o.gateway = &v1alpha1.Gateway{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "main"}, Spec: v1alpha1.GatewaySpec{
 			External: &v1alpha1.ExternalGateway{Endpoint: o.sim.Endpoint()}, Drain: v1alpha1.GatewayDrain{Timeout: &metav1.Duration{Duration: b.grace}},
+			SandboxDefaults: &v1alpha1.SandboxDefaults{IdleTimeout: &metav1.Duration{Duration: time.Hour}},
 		}}
-		if err := c.client.Create(ctx, o.gateway); err != nil {
-			return err
-		}
-		if err := until(ctx, func() bool {
-			return o.readGateway(ctx) == nil && meta.IsStatusConditionTrue(o.gateway.Status.Conditions, v1alpha1.ConditionReady)
-		}); err != nil {
+		if err := c.addGateway(ctx, o.gateway); err != nil {
 			return err
 		}
 		if o.before, err = o.requests(); err != nil {
@@ -101,7 +96,13 @@ func (o *operator) settle(ctx context.Context, sessions int) error {
 }
 
 func (o *operator) openSession(name string) (*simulator.Relay, error) {
-	return o.sim.OpenSession("default/" + ownership.SandboxName(newSandbox(name)))
+	return o.sim.OpenSession(remoteName(name))
+}
+
+func remoteName(name string) string { return ownership.SandboxName(newSandbox(name)) }
+
+func (o *operator) setIdleTimeout(ctx context.Context, timeout time.Duration) error {
+	return o.client.Patch(ctx, o.gateway, merge(fmt.Sprintf(`{"spec": {"sandboxDefaults": {"idleTimeout": %q}}}`, timeout)))
 }
 
 // calls counts the gateway's calls that match.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -75,27 +74,16 @@ func (p *process) status() (procfs.ProcStatus, error) {
 	return proc.NewStatus()
 }
 
-// measureCPU returns a function that says what this process, which holds the simulator, and each child has used since.
-func measureCPU() func() string {
-	read := func() map[string]float64 {
-		seconds := map[string]float64{}
-		all, _ := procfs.AllProcs() // the figures only explain a result
-		for _, proc := range all {
-			if stat, err := proc.Stat(); err == nil && (stat.PID == os.Getpid() || stat.PPID == os.Getpid()) {
-				seconds[stat.Comm] = stat.CPUTime()
-			}
+// cpuSeconds is what this process, which holds the simulator, and each of its children has used.
+func cpuSeconds() map[string]float64 {
+	seconds := map[string]float64{}
+	all, _ := procfs.AllProcs() // without /proc, the measure of memory fails
+	for _, proc := range all {
+		if stat, err := proc.Stat(); err == nil && (stat.PID == os.Getpid() || stat.PPID == os.Getpid()) {
+			seconds[stat.Comm] = stat.CPUTime()
 		}
-		return seconds
 	}
-	before := read()
-	return func() string {
-		var parts []string
-		for name, seconds := range read() {
-			parts = append(parts, fmt.Sprintf("%s %.1f", name, seconds-before[name]))
-		}
-		slices.Sort(parts)
-		return strings.Join(parts, ", ")
-	}
+	return seconds
 }
 
 func fetch(url string) (string, error) {

@@ -1,6 +1,8 @@
 package conformance_test
 
 import (
+	"time"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
@@ -34,6 +36,13 @@ var _ = onEachGateway("A provider", func(g *gateway) {
 		Expect(change()).To(Succeed())
 		after := must(g.SandboxConfig(ctx, sandbox.Ref)).ProviderRevision
 		Expect(after).NotTo(Equal(before))
+		if g.Version().Dialect() == openshell.Dialect01 {
+			// It writes no line, and can be asked only about a provider that is attached.
+			for _, name := range must(g.GetSandbox(ctx, sandbox.Name)).Spec.Providers {
+				Eventually(g.ProviderLoaded).WithArguments(ctx, sandbox.Name, name).Should(BeTrue())
+			}
+			return
+		}
 		Eventually(func() []openshell.LogLine { return watch.lines()[seen:] }).Should(ContainElement(Satisfy(func(line openshell.LogLine) bool {
 			revision, ok := line.ProviderRevision()
 			return ok && revision == after
@@ -52,6 +61,27 @@ var _ = onEachGateway("A provider", func(g *gateway) {
 		Expect(provider.Labels).To(Equal(request().Labels))
 		Expect(provider.Keys).To(Equal([]string{"MODEL_EXTRA", "MODEL_KEY"}))
 		Expect(g.GetProvider(ctx, provider.Name)).To(Equal(provider))
+	})
+
+	It("takes settings one by one, and keeps its keys meanwhile", func() {
+		other := create()
+		must(g.ConfigureProvider(ctx, other.Name, map[string]string{"BASE_URL": "http://a.example.com", "REGION": "north"}))
+		must(g.ConfigureProvider(ctx, other.Name, map[string]string{"REGION": ""}))
+		Expect(g.GetProvider(ctx, other.Name)).To(And(HaveField("Config", Equal(map[string]string{"BASE_URL": "http://a.example.com"})), HaveField("Keys", other.Keys)))
+	})
+
+	It("of a type with no profile can be the route of inference.local, which outlives it", func() {
+		g.onlyOn00()
+		Expect(errorOf(g.InferenceRoute(ctx))).To(MatchError(openshell.ErrNotFound), "this spec needs a workspace that has no route")
+		route := openshell.Route{Provider: uniqueName(), Model: "small", Timeout: 90 * time.Second}
+		Expect(g.SetInferenceRoute(ctx, route)).To(MatchError(openshell.ErrPrecondition))
+		Expect(g.SetInferenceRoute(ctx, openshell.Route{Provider: provider.Name, Model: "small"})).To(MatchError(openshell.ErrInvalid))
+		must(g.CreateProvider(ctx, openshell.NewProvider{Name: route.Provider, Type: "openai", Credentials: openshell.Credentials{"OPENAI_API_KEY": secret}}))
+		Expect(g.SetInferenceRoute(ctx, route)).To(Succeed())
+		Expect(g.DeleteProvider(ctx, route.Provider)).To(Succeed())
+		Expect(g.InferenceRoute(ctx)).To(Equal(route))
+		Expect(g.DeleteInferenceRoute(ctx)).To(Succeed())
+		Expect(errorOf(g.InferenceRoute(ctx))).To(MatchError(openshell.ErrNotFound))
 	})
 
 	It("is refused with a taken name, or with no keys", func() {

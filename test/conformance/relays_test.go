@@ -55,7 +55,7 @@ var _ = onEachGateway("Relays", func(g *gateway) {
 	It("can be counted from the supervisor's sockets", func() {
 		g.onlyOn00()
 		g.openTerminal(sandbox)
-		Eventually(g.sh).WithArguments(sandbox, "grep -c ' 03 .* /run/openshell/ssh.sock$' /proc/1/net/unix").Should(Equal("2\n"))
+		Eventually(g.sh).WithArguments(sandbox, "grep -cE ' 03 .* (/run/openshell/ssh.sock|@openshell-sidecar-ssh)$' /proc/1/net/unix").Should(Equal("2\n"))
 	})
 
 	It("are in the stored log as they were on the watch", func() {

@@ -23,7 +23,7 @@ import (
 	. "github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
-// person runs the plugin with a user's rights alone.
+// person runs the plugin with a user's rights alone. With no name, it has those of the kubeconfig.
 type person struct {
 	team *team
 	name string

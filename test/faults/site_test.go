@@ -86,7 +86,7 @@ func (s *stage) newManagedSite(gateway, version string, withPods bool) *site {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	site.endpoint, site.runtime, site.stopNode = workload.Endpoint(key), workload.NamespaceName(key), func() {
+	site.endpoint, site.runtime, site.stopNode = testbed.Endpoint(key), workload.NamespaceName(key), func() {
 		stop()
 		s.ClearRuntime(site.runtime)
 	}

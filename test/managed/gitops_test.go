@@ -40,6 +40,17 @@ func team() (objects []*unstructured.Unstructured, gateway *v1alpha1.Gateway, sa
 	return objects, &v1alpha1.Gateway{ObjectMeta: w.Meta("main")}, &v1alpha1.Sandbox{ObjectMeta: w.Meta("dev")}
 }
 
+// teamWith is that example with a component of config/gitops.
+func teamWith(component string) []*unstructured.Unstructured {
+	GinkgoHelper()
+	directory := GinkgoT().TempDir()
+	Expect(errors.Join(
+		os.CopyFS(directory, os.DirFS(project.Path("config/gitops"))),
+		os.WriteFile(filepath.Join(directory, "kustomization.yaml"), fmt.Appendf(nil, "{namespace: %s, resources: [team], components: [%s]}", w.Namespace, component), 0o600),
+	)).To(Succeed())
+	return kustomize(directory)
+}
+
 var _ = Describe("Flux", func() {
 	var flux *ssa.ResourceManager
 	options := ssa.WaitOptions{Interval: 100 * time.Millisecond, Timeout: namespaceTimeout, FailFast: true}
@@ -48,7 +59,7 @@ var _ = Describe("Flux", func() {
 		flux = ssa.NewResourceManager(w.Client, poller, ssa.Owner{Field: "kustomize-controller", Group: "kustomize.toolkit.fluxcd.io"})
 	})
 
-	It("applies, waits until exec works, finds no drift, and prunes through a drain", func() {
+	It("applies, waits until exec works, finds no drift, and prunes without waiting for the drain", func() {
 		objects, gateway, sandbox := team()
 		n := newNode(gateway)
 		must(flux.ApplyAllStaged(w.Ctx, objects, ssa.DefaultApplyOptions()))
@@ -59,12 +70,29 @@ var _ = Describe("Flux", func() {
 
 		must(flux.DeleteAll(w.Ctx, objects, ssa.DefaultDeleteOptions()))
 		Eventually(shell.Output).Should(ContainSubstring("is being deleted"))
-		Expect(flux.WaitForTermination(objects, ssa.WaitOptions{Interval: options.Interval, Timeout: time.Second})).NotTo(Succeed())
 		testbed.ExpectWorking(shell)
 		shell.Type("exit")
-		Expect(flux.WaitForTermination(objects, options)).To(Succeed())
+		Eventually(exists, namespaceTimeout).WithArguments(gateway).Should(BeFalse())
 		Expect(exists(n.runtimeNamespace())).To(BeFalse())
 	})
+
+	DescribeTable("loses nothing to a prune under the retain component", func(first, second int) {
+		_, gateway, sandbox := team()
+		objects, n := teamWith("retain"), newNode(gateway)
+		apply := func() {
+			must(flux.ApplyAllStaged(w.Ctx, objects, ssa.DefaultApplyOptions()))
+			Expect(flux.Wait(objects, options)).To(Succeed())
+		}
+		apply()
+		id, shell := read(sandbox).Status.ID, w.Shell(n.sim, sandbox)
+		for _, object := range []*unstructured.Unstructured{objects[first], objects[second]} {
+			must(flux.Delete(w.Ctx, object, ssa.DefaultDeleteOptions()))
+			w.AwaitGone(object.DeepCopy())
+		}
+		apply()
+		Expect(read(sandbox).Status.ID).To(Equal(id))
+		testbed.ExpectWorking(shell)
+	}, Entry("that begins with the Gateway", 0, 1), Entry("that begins with the Sandbox", 1, 0))
 
 	It("fails fast on what needs a person", func() {
 		objects, gateway, _ := team()
@@ -120,6 +148,12 @@ var _ = Describe("Argo CD", func() {
 		n.sim.Release()
 		Eventually(sandboxHealth).Should(Equal("Healthy/Current"))
 
+		By("an edit that waits")
+		w.Edit(sandbox, func() { sandbox.Spec.Image = "agent:2" })
+		Eventually(sandboxHealth).Should(Equal("Suspended/Current"))
+		w.Edit(sandbox, func() { sandbox.Spec.Image = "" })
+		Eventually(sandboxHealth).Should(Equal("Healthy/Current"))
+
 		By("a rollout that waits, and then fails")
 		shell := w.Shell(n.sim, sandbox)
 		Expect(patch(gateway, "managed: {images: {gateway: '"+absentImage+"'}}")).To(Succeed())
@@ -138,13 +172,9 @@ var _ = Describe("Argo CD", func() {
 		Eventually(gatewayHealth).Should(Equal("Suspended/Current"))
 	})
 
-	It("syncs a Gateway before its Sandboxes", func() {
+	It("gets no waves, even from the component of that name", func() {
 		objects, _, _ := team()
-		waves := map[string]string{}
-		for _, object := range objects {
-			waves[object.GetKind()] = object.GetAnnotations()["argocd.argoproj.io/sync-wave"]
-		}
-		Expect(waves).To(Equal(map[string]string{"Gateway": "1", "Sandbox": "3"}))
+		Expect(teamWith("argocd/waves")).To(And(Equal(objects), HaveEach(HaveField("GetAnnotations()", BeEmpty()))))
 	})
 })
 

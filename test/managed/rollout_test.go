@@ -29,6 +29,10 @@ var _ = testbed.EachDialect("An upgrade of a managed Gateway", func(version stri
 			testbed.HaveCondition(v1alpha1.ConditionDraining, metav1.ConditionTrue, v1alpha1.ReasonSessionsOpen),
 			testbed.HaveCondition(v1alpha1.ConditionReady, metav1.ConditionTrue, ""),
 		))
+		deadline := w.AwaitDeadline(busy).Deadline.UTC().Format(time.RFC3339)
+		Eventually(w.Live(gateway)).Should(testbed.HaveCondition(v1alpha1.ConditionDraining, metav1.ConditionTrue, "", deadline), "and not the cap, an hour away")
+		Eventually(w.Live(gateway)).Should(testbed.BeWaiting("", deadline))
+		Expect(busy).To(testbed.HaveCondition(v1alpha1.ConditionDraining, metav1.ConditionTrue, "", "the gateway's restart waits"))
 		Consistently(n.podUID).Should(Equal(pod))
 		testbed.ExpectWorking(shell)
 

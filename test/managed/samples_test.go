@@ -1,6 +1,7 @@
 package managed
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -65,9 +66,29 @@ var _ = Describe("The samples", func() {
 
 	root := project.Path("config/samples")
 	It("become Ready together", func() { expectReady(root) })
+	It("include ceilings, which judge only what changes", func() {
+		gateway := newGateway("")
+		old := w.NewSandbox("old", gateway)
+		old.Spec.Image = "elsewhere.example.com/agent:1"
+		w.Create(old)
+		apply(filepath.Join(root, "ceilings"))
+		namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.Namespace}}
+		w.Edit(namespace, func() { namespace.Labels["openshell-operator.dev/ceilings"] = "true" })
+		create := func(fields string) error {
+			return w.Client.Create(w.Ctx, object(fmt.Sprintf("{apiVersion: openshell-operator.dev/v1alpha1, kind: Sandbox, metadata: {namespace: %s, name: a}, spec: {gatewayRef: {name: main}, %s}}", w.Namespace, fields)), client.DryRunAll)
+		}
+
+		Eventually(create).WithArguments("image: registry.example.com.other.example/agent").Should(MatchError(ContainSubstring("must start with one of: registry.example.com/")))
+		for _, amounts := range []string{"limits: {cpu: 5}", "requests: {cpu: 4001m}", "limits: {memory: 1Ti}", "limits: {nvidia.com/gpu: 2}"} {
+			Expect(create("resources: {"+amounts+"}")).To(MatchError(ContainSubstring("at most: cpu 4, memory 16Gi")), amounts)
+		}
+		Expect(create("")).To(Succeed())
+		Expect(create("image: registry.example.com/agent, resources: {limits: {cpu: 4, memory: 16Gi}}")).To(Succeed())
+		w.Edit(old, func() { old.Spec.State = v1alpha1.StateStopped })
+	})
 	entries, _ := os.ReadDir(root) // the spec above fails if there is no such directory
 	for _, entry := range entries {
-		if entry.IsDir() {
+		if entry.IsDir() && entry.Name() != "ceilings" {
 			It("become Ready alone: "+entry.Name(), func() { expectReady(filepath.Join(root, entry.Name())) })
 		}
 	}

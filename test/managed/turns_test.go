@@ -132,7 +132,7 @@ var _ = Describe("A rollout beside other work", func() {
 			w.Clock.Step(time.Minute)
 			Expect(n.sim.DropLines(idle.Status.RemoteName, 1, "ssh relay open")).To(Succeed())
 			holder.Close()
-			expectWholeGrace(must(n.sim.Shell(idle.Status.RemoteName)), 59*time.Minute)
+			expectWholeGrace(testbed.StartShell(n.sim, idle.Status.RemoteName), 59*time.Minute)
 		})
 
 		It("asks again just before it restarts", func() {
@@ -146,12 +146,12 @@ var _ = Describe("A rollout beside other work", func() {
 
 		It("keeps the deadline that it tells somebody who connects in the last minutes", func() {
 			w.Clock.Step(58 * time.Minute)
-			expectWholeGrace(must(n.sim.Shell(idle.Status.RemoteName)), 5*time.Minute)
+			expectWholeGrace(testbed.StartShell(n.sim, idle.Status.RemoteName), 5*time.Minute)
 		})
 
 		It("warns somebody who connected while the operator was away for hours", func() {
 			w.Operator.Stop()
-			shell := must(n.sim.Shell(idle.Status.RemoteName))
+			shell := testbed.StartShell(n.sim, idle.Status.RemoteName)
 			w.Clock.Step(2 * time.Hour)
 			w.Operator.Start()
 			expectWholeGrace(shell, 5*time.Minute)

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/openshell-operator/openshell-operator/internal/openshell/wire/commonpb"
+	"github.com/openshell-operator/openshell-operator/internal/openshell/wire/v00pb"
 	"github.com/openshell-operator/openshell-operator/internal/openshell/wire/v01pb"
 	"github.com/openshell-operator/openshell-operator/test/simulator/internal/workload"
 )
@@ -45,6 +46,8 @@ type database struct {
 	providers     map[string]*v01pb.Provider
 	profiles      map[string]*v01pb.ProviderProfile
 	tokens        map[string]*sshToken
+	// routes has the workspace alone as its key.
+	routes map[string]*v00pb.GetInferenceRouteResponse
 	// leaked holds the sandboxes whose pod outlived their record.
 	leaked       map[string]bool
 	globalPolicy *v01pb.SandboxPolicy
@@ -72,6 +75,7 @@ func (g *gateway) wipe() {
 	g.database = database{
 		workspaces:    map[string]*v01pb.Workspace{defaultWorkspace: {Metadata: g.newMeta("", defaultWorkspace)}},
 		sandboxes:     map[string]*sandbox{},
+		routes:        map[string]*v00pb.GetInferenceRouteResponse{},
 		sandboxesByID: map[string]*sandbox{},
 		providers:     map[string]*v01pb.Provider{},
 		profiles:      map[string]*v01pb.ProviderProfile{},

@@ -1,12 +1,14 @@
 package simulator
 
 import (
+	"context"
 	"fmt"
 	"hash/fnv"
 	"maps"
 	"slices"
 
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/openshell/wire/v01pb"
 )
 
 // keptGenerations is how many updates a process's own keys outlast.
@@ -66,9 +68,24 @@ func (g *gateway) refreshKeys(sb *sandbox) {
 		old.forgotten = old.forgotten || !sameVariables || len(sb.generations)-i >= keptGenerations
 		maps.DeleteFunc(old.keys, func(variable, _ string) bool { return fetched.keys[variable] == "" })
 	}
-	if sb.generations = append(sb.generations, fetched); ok {
+	if sb.generations = append(sb.generations, fetched); ok && g.release.legacy {
 		g.sandboxLine(sb, fmt.Sprintf("CONFIG:LOADED [INFO] Provider environment refreshed [revision:%d env_count:%d]", fetched.revision, len(fetched.keys)))
 	}
+}
+
+// GetSandboxProviderStatus is how 0.1.x tells that a sandbox has loaded a key. It writes no line about that.
+func (g *gateway) GetSandboxProviderStatus(_ context.Context, request *v01pb.GetSandboxProviderStatusRequest) (*v01pb.GetSandboxProviderStatusResponse, error) {
+	g.lock()
+	defer g.unlock()
+	sb, err := g.byAddress(request.GetWorkspaceScope(), request.GetSandbox())
+	if err != nil {
+		return nil, err
+	}
+	state := v01pb.ProviderReadinessState_PROVIDER_READINESS_STATE_PENDING
+	if sb.currentKeys().revision == g.keyRevision(sb) && slices.Contains(sb.spec().GetProviders(), request.GetProvider()) {
+		state = v01pb.ProviderReadinessState_PROVIDER_READINESS_STATE_READY
+	}
+	return &v01pb.GetSandboxProviderStatusResponse{Status: &v01pb.ProviderReadinessStatus{State: state}}, nil
 }
 
 // sent is what the proxy puts in place of a generation's placeholders.

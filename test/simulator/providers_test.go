@@ -2,6 +2,7 @@ package simulator_test
 
 import (
 	"fmt"
+	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -32,14 +33,17 @@ var _ = describeEach("Providers", func(r *rig) {
 		Expect(r.sim.MainProcessKeys("dev")).To(BeEmpty())
 	})
 
-	It("logs a rotation once it is applied, and leaves a running process its key for 8 updates", func() {
+	It("tells of a rotation once it is applied, and leaves a running process its key for 8 updates", func() {
 		r.restartSandbox("dev")
 		r.sim.HoldLoads()
 		rotate("second")
-		refreshed := ContainElement(ContainSubstring("refreshed [revision:%d ", must(r.client.SandboxConfig(ctx, r.dev)).ProviderRevision))
-		Expect(r.log()).NotTo(refreshed)
+		line := fmt.Sprintf("refreshed [revision:%d ", must(r.client.SandboxConfig(ctx, r.dev)).ProviderRevision)
+		logged := func() bool { return strings.Contains(strings.Join(r.log(), "\n"), line) }
+		Expect(logged()).To(BeFalse())
+		Expect(r.client.ProviderLoaded(ctx, "dev", "key")).To(BeFalse())
 		r.sim.ReleaseLoads()
-		Expect(r.log()).To(refreshed)
+		Expect(logged()).To(Equal(r.legacy))
+		Expect(r.client.ProviderLoaded(ctx, "dev", "key")).To(Equal(!r.legacy))
 		Expect(r.sim.Keys("dev")).To(HaveKeyWithValue("KEY", "second"))
 		for i := range 7 {
 			Expect(r.sim.MainProcessKeys("dev")).To(HaveKeyWithValue("KEY", "first"))

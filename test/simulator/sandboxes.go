@@ -74,12 +74,12 @@ func (g *gateway) GetSandbox(_ context.Context, request *v01pb.GetSandboxRequest
 	defer g.unlock()
 	sb, err := g.byName(request.GetWorkspaceScope(), request.GetName())
 	if err != nil {
-		return nil, g.hideDenial(err)
+		return nil, err
 	}
 	return &v01pb.SandboxResponse{Sandbox: sb.record}, nil
 }
 
-// hideDenial turns a denial into NOT_FOUND, as 0.1.x does.
+// hideDenial turns a denial into NOT_FOUND, as a delete on 0.1.x does.
 func (g *gateway) hideDenial(err error) error {
 	if !g.release.legacy && status.Code(err) == codes.PermissionDenied {
 		return errNoSandbox

@@ -71,6 +71,9 @@ func (s *Simulator) Up() error {
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Nanosecond, PermitWithoutStream: true}),
 	)
 	run.grpc.RegisterService(run.service(), g)
+	if run.release.legacy {
+		run.grpc.RegisterService(run.inferenceService(), inference{gateway: g})
+	}
 	go func() { _ = run.grpc.Serve(run.listener) }()
 	s.server = run
 	return nil

@@ -16,8 +16,8 @@ import (
 
 // state is the database as Options.Dir holds it, keys in the clear. Messages are in their wire form.
 type state struct {
-	Workspaces, Providers, Profiles map[string][]byte
-	Sandboxes                       map[string]savedSandbox
+	Workspaces, Providers, Profiles, Routes map[string][]byte
+	Sandboxes                               map[string]savedSandbox
 }
 
 type savedSandbox struct {
@@ -33,7 +33,7 @@ func (g *gateway) save() {
 	if g.options.Dir == "" || g.closed {
 		return
 	}
-	current := state{marshalAll(g.workspaces), marshalAll(g.providers), marshalAll(g.profiles), map[string]savedSandbox{}}
+	current := state{marshalAll(g.workspaces), marshalAll(g.providers), marshalAll(g.profiles), marshalAll(g.routes), map[string]savedSandbox{}}
 	for name, sb := range g.sandboxes {
 		saved := savedSandbox{Record: marshal(sb.record), Services: marshalAll(sb.services)}
 		for _, revision := range sb.revisions {
@@ -77,7 +77,7 @@ func (g *gateway) load() error {
 	if err := json.Unmarshal(data, &saved); err != nil {
 		return err
 	}
-	failures := []error{unmarshalAll(saved.Workspaces, g.workspaces), unmarshalAll(saved.Providers, g.providers), unmarshalAll(saved.Profiles, g.profiles)}
+	failures := []error{unmarshalAll(saved.Workspaces, g.workspaces), unmarshalAll(saved.Providers, g.providers), unmarshalAll(saved.Profiles, g.profiles), unmarshalAll(saved.Routes, g.routes)}
 	for _, sandbox := range saved.Sandboxes {
 		failures = append(failures, g.restore(sandbox))
 	}

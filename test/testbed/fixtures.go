@@ -3,6 +3,9 @@ package testbed
 import (
 	"github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/openshell-operator/openshell-operator/internal/workload"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
@@ -58,8 +61,7 @@ func (w *World) ReadySandbox(name string, gateway *v1alpha1.Gateway, edits ...fu
 // Shell opens a real bash in a sandbox that has no session, and waits until status counts it.
 func (w *World) Shell(sim *simulator.Simulator, sandbox *v1alpha1.Sandbox) *simulator.Shell {
 	ginkgo.GinkgoHelper()
-	shell, err := sim.Shell(sandbox.Status.RemoteName)
-	Expect(err).NotTo(HaveOccurred())
+	shell := StartShell(sim, sandbox.Status.RemoteName)
 	Eventually(w.Live(sandbox)).Should(HaveSessions(1))
 	return shell
 }
@@ -69,4 +71,9 @@ func (w *World) AwaitDeadline(sandbox *v1alpha1.Sandbox) v1alpha1.DrainStatus {
 	ginkgo.GinkgoHelper()
 	Eventually(w.Live(sandbox)).Should(HaveField("Status.Drain", And(Not(BeNil()), HaveField("Deadline", Not(BeNil())))))
 	return *sandbox.Status.Drain
+}
+
+// Endpoint is the URL of a managed Gateway in a cluster with the usual domain.
+func Endpoint(gateway types.NamespacedName) string {
+	return workload.Runtime{Namespace: workload.NamespaceName(gateway)}.Endpoint()
 }

@@ -77,7 +77,7 @@ func (w *World) startNode(gateway types.NamespacedName, sim *simulator.Simulator
 		sim.UseCluster(n.wake)
 	}
 	sim.Down()
-	nodes.Store(strings.TrimPrefix(workload.Endpoint(gateway), "https://"), n)
+	nodes.Store(strings.TrimPrefix(Endpoint(gateway), "https://"), n)
 
 	ctx, cancel := context.WithCancel(w.Ctx)
 	var running sync.WaitGroup

@@ -14,6 +14,10 @@ rules:
   - apiGroups: [openshell-operator.dev]
     resources: [gateways, sandboxes]
     verbs: [get]
+  # To set the annotation that wakes an idle sandbox.
+  - apiGroups: [openshell-operator.dev]
+    resources: [sandboxes]
+    verbs: [patch]
   - apiGroups: [events.k8s.io]
     resources: [events]
     verbs: [create, patch]

@@ -77,6 +77,21 @@ spec:
           spec:
             description: ProviderSpec declares a set of keys on a gateway.
             properties:
+              config:
+                additionalProperties:
+                  description: ConfigValue is a setting of a Provider.
+                  maxLength: 8192
+                  minLength: 1
+                  type: string
+                description: config holds settings that are no secret, such as OPENAI_BASE_URL.
+                  Keys belong in the Secret.
+                maxProperties: 64
+                type: object
+                x-kubernetes-validations:
+                - message: a name such as API_KEY or TOKEN is a credential, and anyone
+                    who reads this Provider could read it; put it in the Secret of
+                    credentialsSecretRef
+                  rule: self.all(name, !name.matches('(?i)(^|_)(API_?KEY|ACCESS_KEY|TOKEN|SECRET|PASSWORD)$'))
               credentialsSecretRef:
                 description: |-
                   credentialsSecretRef names a Secret whose keys are the profile's variables, such as ANTHROPIC_API_KEY. An edit
@@ -116,8 +131,8 @@ spec:
                 - name
                 type: object
                 x-kubernetes-validations:
-                - message: gatewayRef is immutable; create another Provider on the
-                    other Gateway
+                - message: gatewayRef is immutable; delete this Provider and create
+                    it on the other Gateway. Its keys stay in the Secret
                   rule: self == oldSelf
               remoteName:
                 description: |-
@@ -134,8 +149,9 @@ spec:
                   change nothing, and holds its deletion.
                 type: boolean
               type:
-                description: type is the id of a profile, which says what keys there
-                  are and where they may be sent. Immutable.
+                description: |-
+                  type is the id of a profile, which says what keys there are and where they may be sent. 0.0.x also
+                  knows some without a profile, such as openai and anthropic, for inference.local. Immutable.
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
@@ -223,6 +239,13 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              configKeys:
+                description: configKeys are the names in spec.config. One that leaves
+                  the spec is removed, and any other is left alone.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               fingerprint:
                 description: fingerprint changes when a value does. It is salted,
                   stretched and cut short.

@@ -116,6 +116,15 @@ spec:
                 description: drain sets how sessions are treated before anything cuts
                   them.
                 properties:
+                  quietPeriod:
+                    description: |-
+                      quietPeriod also waits until the agent has made no outbound request for this long, though nobody is connected.
+                      The timeout still ends the wait.
+                    maxLength: 40
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration in h, m or s, such as 30s or 5m
+                      rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4}$')
                   timeout:
                     description: |-
                       timeout is how long sessions may go on after their notice. The default is the Gateway's. An edit moves the
@@ -171,8 +180,13 @@ spec:
                   expireTime is when the sandbox starts to drain, and then stops, such as 2027-01-31T18:00:00Z. Move or remove
                   it to start the sandbox again.
                 format: date-time
-                pattern: ^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)$
+                maxLength: 64
                 type: string
+                x-kubernetes-validations:
+                - message: must be a date and time, such as 2027-01-31T18:00:00Z;
+                    to stop the sandbox some time after its last use, set idleTimeout
+                  rule: self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$')
+                    && !format.datetime().validate(self).hasValue()
               gatewayRef:
                 description: gatewayRef names the Gateway that runs this sandbox.
                   Immutable.
@@ -189,9 +203,21 @@ spec:
                 - name
                 type: object
                 x-kubernetes-validations:
-                - message: gatewayRef is immutable; a sandbox cannot move, so create
-                    another Sandbox on the other Gateway
+                - message: gatewayRef is immutable; delete this Sandbox and create
+                    it on the other Gateway. While status.id is empty, deleting it
+                    loses nothing
                   rule: self == oldSelf
+              idleTimeout:
+                description: |-
+                  idleTimeout stops the sandbox once it has had no session, no connection and no outbound request for this long.
+                  Connecting to it with the plugin starts it again. The default is the Gateway's, or else never.
+                maxLength: 40
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration in h, m or s of at least 10s, such as
+                    30m or 8h
+                  rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4}$')
+                    && duration(self) >= duration('10s')
               image:
                 description: image is the container image. The default is the gateway's.
                 maxLength: 1024
@@ -264,10 +290,47 @@ spec:
                     maxLength: 262144
                     minLength: 1
                     type: string
+                  presets:
+                    description: |-
+                      presets are further files, such as NemoClaw's, whose network rules are added in order. A later rule replaces an
+                      earlier one of the same name. With neither inline nor configMapKeyRef, they are added to the Gateway's default.
+                    items:
+                      description: PolicyPreset is a file with network rules.
+                      properties:
+                        configMapKeyRef:
+                          description: configMapKeyRef names the file. An edit to
+                            it takes effect at once.
+                          properties:
+                            key:
+                              description: key of the file in the ConfigMap.
+                              maxLength: 253
+                              pattern: ^[-._a-zA-Z0-9]+$
+                              type: string
+                            name:
+                              description: name of the object.
+                              maxLength: 253
+                              type: string
+                              x-kubernetes-validations:
+                              - message: 'must be the name of an object in the same
+                                  namespace: lower-case letters, digits, ''-'' and
+                                  ''.'''
+                                rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                          required:
+                          - key
+                          - name
+                          type: object
+                      required:
+                      - configMapKeyRef
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
                 x-kubernetes-validations:
-                - message: set exactly one of inline and configMapKeyRef
-                  rule: has(self.inline) != has(self.configMapKeyRef)
+                - message: set exactly one of inline and configMapKeyRef, or presets
+                    alone
+                  rule: has(self.inline) != has(self.configMapKeyRef) || !has(self.inline)
+                    && has(self.presets)
               providerRefs:
                 description: providerRefs names the Providers, of the same Gateway,
                   whose keys the sandbox may use.
@@ -599,7 +662,7 @@ spec:
                     type: string
                   reason:
                     description: |-
-                      reason is the act that waits: Delete, Stop, Expire, Recreate, Rebuild, Restart (for new keys), RestartRequest,
+                      reason is the act that waits: Delete, Stop, Expire, Idle, Recreate, Rebuild, Restart (for new keys), RestartRequest,
                       Evict, GatewayDelete or GatewayRollout.
                     type: string
                   reminded:
@@ -631,6 +694,11 @@ spec:
               id:
                 description: id is the gateway's id of the sandbox that this resource
                   last owned. A recreated sandbox has a new one.
+                type: string
+              idleStopTime:
+                description: idleStopTime is present while the sandbox is stopped,
+                  or about to be, because nobody used it.
+                format: date-time
                 type: string
               lastEviction:
                 description: lastEviction is when it was last moved off a node.

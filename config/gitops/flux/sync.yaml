@@ -38,7 +38,7 @@ spec:
   # The namespace has to exist.
   targetNamespace: team
   interval: 10m
-  # Flux reads the resources' own conditions. The timeout has to outlast a drain.
+  # Flux reads the resources' own conditions. The timeout has to outlast the drain of a rollout or a rebuild.
   wait: true
   timeout: 15m
   prune: true

@@ -3,4 +3,4 @@ kind: Gateway
 metadata:
   name: main
 spec:
-  managed: {version: 0.1.10}
+  managed: {version: 0.0.111, allowPrivilegedSandboxes: true}

@@ -5,6 +5,6 @@ metadata:
   name: main
 spec:
   managed:
-    version: 0.1.10
-    # For the release that NemoClaw pins, use a 0.0.x version and add:
-    # allowPrivilegedSandboxes: true
+    version: 0.0.111
+    # OpenShell 0.0.x runs its sandbox pods with SYS_ADMIN. 0.1.x does not need this.
+    allowPrivilegedSandboxes: true

@@ -55,6 +55,9 @@ func (r *Runtime) diagnose() error {
 	}
 	if last := container.LastTerminationState.Terminated; last != nil && !r.Serving() {
 		message := fmt.Sprintf("the gateway exited with code %d (%s). See: %s logs %s --previous", last.ExitCode, last.Reason, kubectl, workload.PodName)
+		if r.MayRefuseCertificateLogin() {
+			message += ". OpenShell 0.1.0 to 0.1.2 may refuse to run on Kubernetes without OIDC; use 0.1.3 or later, or set spec.managed.oidc"
+		}
 		return loop.Blocker{Reason: v1alpha1.ReasonGatewayCrashing, Message: message, Stalled: container.RestartCount >= 3}.Err()
 	}
 	return loop.Waiting(v1alpha1.ReasonGatewayStarting, "the gateway's pod is not ready yet. See: %s", describePod)

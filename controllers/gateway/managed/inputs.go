@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
@@ -33,6 +35,16 @@ func (p Provisioner) inputs(ctx context.Context) (workload.Inputs, error) {
 		inputs.DatabaseURI = connection.Text(data["uri"])
 		if !strings.HasPrefix(inputs.DatabaseURI, "postgres://") && !strings.HasPrefix(inputs.DatabaseURI, "postgresql://") {
 			return inputs, loop.Stalled(v1alpha1.ReasonSecretInvalid, "key uri of Secret %q must hold a postgresql:// URL", database.SecretRef.Name)
+		}
+	}
+	if proxy := spec.EgressProxy; proxy != nil && proxy.CredentialsSecretRef != nil {
+		data, err := p.secret(ctx, *proxy.CredentialsSecretRef, "spec.managed.egressProxy.credentialsSecretRef")
+		if err != nil {
+			return inputs, err
+		}
+		user, password := connection.Text(data[corev1.BasicAuthUsernameKey]), connection.Text(data[corev1.BasicAuthPasswordKey])
+		if inputs.ProxyLogin = user + ":" + password; user == "" || password == "" {
+			return inputs, loop.Stalled(v1alpha1.ReasonSecretInvalid, "Secret %q needs the keys username and password", proxy.CredentialsSecretRef.Name)
 		}
 	}
 	if oidc := spec.OIDC; oidc != nil {

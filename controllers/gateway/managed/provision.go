@@ -71,8 +71,8 @@ func (p Provisioner) Provision(ctx context.Context) (revision string, report loo
 	if err := p.provisionQuota(ctx); err != nil {
 		return "", report, cmp.Or(report.Block(p.shareWithUsers(ctx, certificate)), err)
 	}
-	// Neither a Secret in the way nor a volume that cannot grow holds back the rest.
-	if err := cmp.Or(report.Block(p.shareWithUsers(ctx, certificate)), report.Block(p.provisionClaim(ctx))); err != nil {
+	// A Secret in the way, a volume that cannot grow or a Service that is refused does not hold back the rest.
+	if err := cmp.Or(report.Block(p.shareWithUsers(ctx, certificate)), report.Block(p.provisionClaim(ctx)), report.Block(p.provisionNetwork(ctx))); err != nil {
 		return "", report, err
 	}
 	revision, err = p.provisionGateway(ctx, keys)

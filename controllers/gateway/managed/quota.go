@@ -17,7 +17,7 @@ import (
 func (p Provisioner) provisionQuota(ctx context.Context) error {
 	r := p.Runtime
 	spec := r.gateway.Spec.Managed
-	err := cmp.Or(workload.CheckResources("spec.managed.resources", spec.Resources, spec.Quota), workload.CheckPlacement(field.NewPath("spec", "managed"), spec.Placement))
+	err := cmp.Or(workload.CheckResources("spec.managed.resources", spec.Resources, spec.Quota), workload.CheckPlacement(field.NewPath("spec", "managed"), spec.Placement), r.CheckProxy())
 	if err != nil {
 		return loop.Stalled(v1alpha1.ReasonRejected, "%v", err)
 	}

@@ -38,11 +38,12 @@ type Runtime struct {
 }
 
 // Observe reads a Gateway's runtime. objects is nil for an operator that lacks the rights to run gateways.
-func Observe(ctx context.Context, objects *applier.Applier, gateway *v1alpha1.Gateway, clusterID string, now time.Time) (*Runtime, error) {
+func Observe(ctx context.Context, objects *applier.Applier, gateway *v1alpha1.Gateway, clusterID, clusterDomain string, now time.Time) (*Runtime, error) {
 	want, err := workload.For(client.ObjectKeyFromObject(gateway), gateway.Spec.Managed, clusterID)
 	if err != nil {
 		return nil, err
 	}
+	want.ClusterDomain = clusterDomain
 	r := &Runtime{Runtime: want, gateway: gateway, objects: objects, now: now}
 	if objects == nil {
 		r.offLimits = loop.Stalled(v1alpha1.ReasonManagedDisabled, "this operator runs with --managed-gateways=false; turn that on, or use spec.external")

@@ -31,40 +31,71 @@ func newFile(parsed *openshell.Policy, text []byte) (File, error) {
 	return File{Policy: parsed, digest: digest(meaning), textDigest: digest(text)}, err
 }
 
-// Read reads and checks a Sandbox's policy. The report holds its warnings.
+// Read reads and checks a Sandbox's policy, with its presets. The report holds its warnings.
 func Read(ctx context.Context, files *refs.Reader, sandbox *v1alpha1.Sandbox, version openshell.Version) (file File, report loop.Report, err error) {
 	declared := sandbox.Spec.Policy
 	if declared == nil {
 		file, err = newFile(nil, nil)
 		return file, report, err
 	}
-	name, text := "spec.policy.inline", []byte(declared.Inline)
-	if ref := declared.ConfigMapKeyRef; ref != nil {
-		name = refs.FileName(*ref)
-		if text, err = files.File(ctx, sandbox.Namespace, *ref, "spec.policy.configMapKeyRef"); err != nil {
-			return file, report, err
-		}
+	r := reading{files: files, namespace: sandbox.Namespace, version: version}
+	whole := &openshell.Policy{Version: 1}
+	if declared.ConfigMapKeyRef != nil {
+		whole, err = r.readConfigMap(ctx, *declared.ConfigMapKeyRef, "spec.policy.configMapKeyRef", policy.Parse)
+	} else if declared.Inline != "" {
+		whole, err = r.read("spec.policy.inline", []byte(declared.Inline), policy.Parse)
 	}
-
-	parsed, warnings, err := policy.Parse(text)
+	for i := 0; i < len(declared.Presets) && err == nil; i++ {
+		_, err = r.readConfigMap(ctx, declared.Presets[i].ConfigMapKeyRef, "spec.policy.presets", func(text []byte) (*openshell.Policy, []*policy.Problem, error) {
+			return policy.AddPreset(whole, text)
+		})
+	}
 	if err != nil {
-		return file, report, loop.Stalled(v1alpha1.ReasonPolicyInvalid, "%s: %v", name, err)
+		return file, report, err
 	}
-	if err := parsed.SupportedBy(version); err != nil {
-		return file, report, loop.Stalled(v1alpha1.ReasonUnsupported, "%s: %v", name, err)
+	if len(r.warnings) > 0 {
+		report.MarkTrue(v1alpha1.ConditionPolicyWarning, v1alpha1.ReasonNoEffect, strings.Join(r.warnings, ". "))
 	}
-	if err := policy.CheckStartable(parsed, version.Dialect()); err != nil {
-		return file, report, loop.Stalled(v1alpha1.ReasonPolicyInvalid, "%s: %v", name, err)
-	}
-	if len(warnings) > 0 {
-		texts := make([]string, len(warnings))
-		for i, warning := range warnings {
-			texts[i] = warning.Error()
-		}
-		report.MarkTrue(v1alpha1.ConditionPolicyWarning, v1alpha1.ReasonNoEffect, name+": "+strings.Join(texts, ". "))
-	}
-	file, err = newFile(parsed, text)
+	file, err = newFile(whole, r.text)
 	return file, report, err
+}
+
+// reading gathers the texts and warnings of one policy's files.
+type reading struct {
+	files     *refs.Reader
+	namespace string
+	version   openshell.Version
+
+	text     []byte
+	warnings []string
+}
+
+type parser func([]byte) (*openshell.Policy, []*policy.Problem, error)
+
+func (r *reading) readConfigMap(ctx context.Context, ref v1alpha1.ConfigMapKeyReference, field string, parse parser) (*openshell.Policy, error) {
+	text, err := r.files.File(ctx, r.namespace, ref, field)
+	if err != nil {
+		return nil, err
+	}
+	return r.read(refs.FileName(ref), text, parse)
+}
+
+func (r *reading) read(name string, text []byte, parse parser) (*openshell.Policy, error) {
+	parsed, warnings, err := parse(text)
+	if err == nil {
+		err = policy.CheckStartable(parsed, r.version.Dialect())
+	}
+	if err != nil {
+		return nil, loop.Stalled(v1alpha1.ReasonPolicyInvalid, "%s: %v", name, err)
+	}
+	if err := parsed.SupportedBy(r.version); err != nil {
+		return nil, loop.Stalled(v1alpha1.ReasonUnsupported, "%s: %v", name, err)
+	}
+	for _, warning := range warnings {
+		r.warnings = append(r.warnings, name+": "+warning.Error())
+	}
+	r.text = append(r.text, text...)
+	return parsed, nil
 }
 
 // Digest identifies what the file says.
@@ -73,12 +104,4 @@ func (f File) Digest() string { return f.digest }
 // ForCreate is the policy to create a sandbox with, or nil.
 func (f File) ForCreate(dialect openshell.Dialect) *openshell.Policy {
 	return policy.ForCreate(f.Policy, dialect)
-}
-
-// ConfigMapNames lists the ConfigMaps whose changes concern a Sandbox.
-func ConfigMapNames(sandbox *v1alpha1.Sandbox) []string {
-	if declared := sandbox.Spec.Policy; declared != nil && declared.ConfigMapKeyRef != nil {
-		return []string{declared.ConfigMapKeyRef.Name}
-	}
-	return nil
 }

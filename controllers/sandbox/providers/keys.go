@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
 )
 
 // Attachments is status.providers.
@@ -40,23 +41,37 @@ func (a Attachments) find(name string) *v1alpha1.Attachment {
 	return nil
 }
 
-// ConfirmKeys compares the revision that the sandbox has logged with the one that the gateway hands out.
+// Loading reports whether the sandbox has yet to show that it has the keys of any Provider.
+func (a Attachments) Loading() bool {
+	return slices.ContainsFunc(a, func(record v1alpha1.Attachment) bool { return record.State == v1alpha1.KeysLoading })
+}
+
+// ConfirmKeys finds the keys that the sandbox has loaded since. logged is the revision in its log, which only 0.0.x writes.
 func (s Syncer) ConfirmKeys(ctx context.Context, records Attachments, logged uint64) (Attachments, error) {
-	loading := func(record v1alpha1.Attachment) bool { return record.State == v1alpha1.KeysLoading }
-	if logged == 0 || !slices.ContainsFunc(records, loading) {
-		return records, nil
-	}
-	config, err := s.Client.SandboxConfig(ctx, s.Actual.Ref)
-	if err != nil || config.ProviderRevision != logged {
-		return records, err
-	}
 	records = slices.Clone(records)
 	for i := range records {
-		if loading(records[i]) {
+		if records[i].State != v1alpha1.KeysLoading {
+			continue
+		}
+		if loaded, err := s.hasLoaded(ctx, records[i].RemoteName, logged); err != nil {
+			return records, err
+		} else if loaded {
 			setState(&records[i], v1alpha1.KeysLoaded, s.Now)
 		}
 	}
 	return records, nil
+}
+
+func (s Syncer) hasLoaded(ctx context.Context, provider string, logged uint64) (bool, error) {
+	if s.Client.Version().Dialect() == openshell.Dialect01 {
+		loaded, err := s.Client.ProviderLoaded(ctx, s.Actual.Name, provider)
+		return loaded, openshell.IgnoreNotFound(err)
+	}
+	if logged == 0 {
+		return false, nil
+	}
+	config, err := s.Client.SandboxConfig(ctx, s.Actual.Ref)
+	return config.ProviderRevision == logged, err
 }
 
 // trackKeys follows a Provider that is attached. An attach is recorded before it is made, so a provider with no record

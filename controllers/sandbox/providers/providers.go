@@ -21,6 +21,8 @@ type Client interface {
 	GetProfile(ctx context.Context, id string) (*openshell.Profile, error)
 	AttachProvider(ctx context.Context, sandbox, provider string) error
 	DetachProvider(ctx context.Context, sandbox, provider string) error
+	ProviderLoaded(ctx context.Context, sandbox, provider string) (bool, error)
+	Version() openshell.Version
 	SandboxConfig(ctx context.Context, ref openshell.Ref) (openshell.SandboxConfig, error)
 }
 

@@ -75,7 +75,7 @@ func (r Resolver) checkUsable(ctx context.Context, provider *v1alpha1.Provider) 
 	}
 	profile, err := r.Client.GetProfile(ctx, stored.Type)
 	if errors.Is(err, openshell.ErrNotFound) {
-		return notReady("the gateway no longer has its profile")
+		return notReady(fmt.Sprintf("the gateway has no profile %q, so the Provider can serve only inference.local; add one to the Gateway's spec.providerProfiles", stored.Type))
 	} else if err != nil {
 		return err
 	}

@@ -77,6 +77,15 @@ func (c *Client) GetSandbox(ctx context.Context, _ string) (*openshell.Sandbox, 
 	return &openshell.Sandbox{Ref: openshell.Ref{Name: state.Name, ID: state.ID}, Phase: state.Phase, InstanceID: state.Instance, Annotations: state.Annotations}, nil
 }
 
+// KeepAwake sets the annotation keep-awake-until.
+func (c *Client) KeepAwake(ctx context.Context, until time.Time) error {
+	body, err := c.request(ctx, c.purpose, protocol.Options{KeepAwakeUntil: until.UTC().Format(time.RFC3339)})
+	if err != nil {
+		return err
+	}
+	return body.Close()
+}
+
 func (c *Client) url(subresource protocol.Subresource, options protocol.Options) *url.URL {
 	address := c.server.JoinPath(subresource.Path(c.sandbox.Namespace, c.sandbox.Name))
 	address.RawQuery = options.Query()

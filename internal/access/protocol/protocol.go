@@ -72,6 +72,8 @@ type Options struct {
 	Follow bool
 	// ID, unless empty, is the only sandbox that the request may reach.
 	ID string
+	// KeepAwakeUntil, unless empty, sets that annotation, and opens nothing.
+	KeepAwakeUntil string
 	// DryRun answers with the sandbox's State, and opens nothing.
 	DryRun bool
 }
@@ -81,7 +83,7 @@ func (o *Options) flags() map[string]*bool {
 }
 
 func (o *Options) texts() map[string]*string {
-	return map[string]*string{"target": (*string)(&o.Target), "workdir": &o.Workdir, "id": &o.ID}
+	return map[string]*string{"target": (*string)(&o.Target), "workdir": &o.Workdir, "id": &o.ID, "keepAwakeUntil": &o.KeepAwakeUntil}
 }
 
 func (o *Options) numbers() map[string]*uint16 {

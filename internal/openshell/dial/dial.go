@@ -31,12 +31,14 @@ type Config struct {
 	Dialer func(ctx context.Context, address string) (net.Conn, error)
 	// Observe, unless nil, hears of each call with its gRPC code. A stream counts until its first answer.
 	Observe func(method, code string, elapsed time.Duration)
+	// FewStreams lets the first streams share the connection of the calls, which spares a short program a second handshake.
+	FewStreams bool
 }
 
 // Dial connects, picks the dialect and checks the login. The context bounds only that.
 func Dial(ctx context.Context, config Config) (openshell.Client, error) {
 	link, err := transport.Open(ctx, transport.Options{
-		Endpoint: config.Endpoint, TLS: config.TLS, Token: config.Token, Dialer: config.Dialer, Observe: config.Observe,
+		Endpoint: config.Endpoint, TLS: config.TLS, Token: config.Token, Dialer: config.Dialer, Observe: config.Observe, FewStreams: config.FewStreams,
 	})
 	if err != nil {
 		return nil, err

@@ -25,6 +25,16 @@ func (c *client) UpdateProvider(ctx context.Context, name string, set openshell.
 	return provider, redact(c.confirm(ctx, err), set)
 }
 
+func (c *client) ConfigureProvider(ctx context.Context, name string, changes map[string]string) (*openshell.Provider, error) {
+	provider, err := c.calls.ConfigureProvider(ctx, name, changes)
+	return provider, c.confirm(ctx, err)
+}
+
+func (c *client) ProviderLoaded(ctx context.Context, sandbox, provider string) (bool, error) {
+	loaded, err := c.calls.ProviderLoaded(ctx, sandbox, provider)
+	return loaded, c.confirm(ctx, err)
+}
+
 func (c *client) GetProvider(ctx context.Context, name string) (*openshell.Provider, error) {
 	provider, err := c.calls.GetProvider(ctx, name)
 	return provider, c.confirm(ctx, err)

@@ -41,6 +41,7 @@ type provider[M Meta] interface {
 	GetMetadata() M
 	GetType() string
 	GetCredentials() map[string]string
+	GetConfig() map[string]string
 }
 
 // Provider converts either generation's provider.
@@ -48,7 +49,7 @@ func Provider[M Meta](p provider[M]) *openshell.Provider {
 	meta := p.GetMetadata()
 	return &openshell.Provider{
 		Name: meta.GetName(), ID: meta.GetId(), Type: p.GetType(), Labels: meta.GetLabels(), Annotations: meta.GetAnnotations(),
-		Keys: slices.Sorted(maps.Keys(p.GetCredentials())), ResourceVersion: meta.GetResourceVersion(),
+		Keys: slices.Sorted(maps.Keys(p.GetCredentials())), Config: p.GetConfig(), ResourceVersion: meta.GetResourceVersion(),
 	}
 }
 

@@ -24,6 +24,7 @@ type Calls interface {
 	openshell.Providers
 	openshell.Profiles
 	openshell.Services
+	openshell.Inference
 
 	// Run starts a command whose whole input is known.
 	Run(ctx context.Context, ref openshell.Ref, command openshell.Command, stdin []byte) (Output, error)

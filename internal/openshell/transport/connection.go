@@ -92,9 +92,7 @@ func (l *Link) connect(ctx context.Context) (*connection, string, error) {
 func (l *Link) dial(ctx context.Context) (*connection, error) {
 	dial := l.options.Dialer
 	if dial == nil {
-		dial = func(ctx context.Context, address string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "tcp", address)
-		}
+		dial = DialTCP
 	}
 	socket, err := dial(ctx, l.target.address)
 	if err != nil {

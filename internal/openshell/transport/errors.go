@@ -86,7 +86,7 @@ func explainContext(err error) error {
 // explainBreak names the reason for a failed handshake or a lost connection.
 func explainBreak(err error) error {
 	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
-		return &failure{openshell.ErrCertificateExpired, fmt.Sprintf("the gateway's certificate is valid from %s to %s; renew it",
+		return &failure{openshell.ErrCertificateExpired, fmt.Sprintf("the gateway's certificate is valid from %s to %s; renew it, or check the clocks",
 			invalid.Cert.NotBefore.UTC().Format(time.RFC3339), invalid.Cert.NotAfter.UTC().Format(time.RFC3339)), err}
 	}
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {

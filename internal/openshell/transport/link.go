@@ -38,6 +38,8 @@ type Options struct {
 	Token    oauth2.TokenSource
 	Dialer   func(ctx context.Context, address string) (net.Conn, error)
 	Observe  func(method, code string, elapsed time.Duration)
+
+	FewStreams bool
 }
 
 // Link is what the generated clients of both dialects call through.

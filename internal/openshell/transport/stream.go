@@ -16,6 +16,9 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/openshell/wire"
 )
 
+// streamsBesideCalls can all stall without filling the connection's window.
+const streamsBesideCalls = 4
+
 // NewStream implements grpc.ClientConnInterface.
 func (l *Link) NewStream(ctx context.Context, desc *grpc.StreamDesc, method string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
 	s := &stream{link: l, method: path.Base(method), opened: time.Now()}
@@ -52,10 +55,12 @@ func (s *stream) open(ctx context.Context, desc *grpc.StreamDesc) (err error) {
 	if s.ctx, err = s.link.login(ctx); err != nil {
 		return err
 	}
-	if s.conn, err = s.link.streams.acquire(ctx); err != nil {
+	release := sync.OnceFunc(func() { s.link.streams.release(s.conn) })
+	if calls := s.link.calls; s.link.options.FewStreams && calls.acquire(streamsBesideCalls) {
+		s.conn, release = calls, sync.OnceFunc(calls.release)
+	} else if s.conn, err = s.link.streams.acquire(ctx); err != nil {
 		return err
 	}
-	release := sync.OnceFunc(func() { s.link.streams.release(s.conn) })
 	s.ClientStream, err = s.conn.channel.NewStream(s.ctx, desc, wire.Path(s.method), grpc.OnFinish(func(error) { release() }))
 	if err != nil {
 		err = s.conn.explain(ctx, err)

@@ -11,7 +11,7 @@ import (
 func (c *calls) CreateProvider(ctx context.Context, request openshell.NewProvider) (*openshell.Provider, error) {
 	return provider(c.rpc.CreateProvider(ctx, &v00pb.CreateProviderRequest{Workspace: c.workspace, Provider: &v00pb.Provider{
 		Metadata: &v00pb.ObjectMeta{Name: request.Name, Labels: request.Labels, Annotations: request.Annotations},
-		Type:     request.Type, Credentials: request.Credentials, ProfileWorkspace: c.workspace,
+		Type:     request.Type, Credentials: request.Credentials, Config: request.Config, ProfileWorkspace: c.workspace,
 	}}))
 }
 
@@ -24,6 +24,12 @@ func (c *calls) UpdateProvider(ctx context.Context, name string, set openshell.C
 		Metadata: &v00pb.ObjectMeta{Name: name}, Credentials: dialect.CredentialChanges(set, remove),
 	}}))
 }
+
+func (c *calls) ConfigureProvider(ctx context.Context, name string, changes map[string]string) (*openshell.Provider, error) {
+	return provider(c.rpc.UpdateProvider(ctx, &v00pb.UpdateProviderRequest{Workspace: c.workspace, Provider: &v00pb.Provider{Metadata: &v00pb.ObjectMeta{Name: name}, Config: changes}}))
+}
+
+func (*calls) ProviderLoaded(context.Context, string, string) (bool, error) { return false, nil }
 
 func (c *calls) DeleteProvider(ctx context.Context, name string) error {
 	reply, err := c.rpc.DeleteProvider(ctx, &v00pb.DeleteProviderRequest{Workspace: c.workspace, Name: name})

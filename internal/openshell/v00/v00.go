@@ -13,12 +13,13 @@ import (
 
 type calls struct {
 	rpc       v00pb.OpenShellClient
+	inference v00pb.InferenceClient
 	workspace string
 }
 
 // New returns the calls for one workspace.
 func New(conn grpc.ClientConnInterface, workspace string) dialect.Calls {
-	return &calls{rpc: v00pb.NewOpenShellClient(conn), workspace: workspace}
+	return &calls{rpc: v00pb.NewOpenShellClient(conn), inference: v00pb.NewInferenceClient(conn), workspace: workspace}
 }
 
 func (c *calls) WorkspaceID(ctx context.Context) (string, error) {

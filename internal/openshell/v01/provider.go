@@ -2,6 +2,7 @@ package v01
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/openshell/dialect"
@@ -11,7 +12,7 @@ import (
 func (c *calls) CreateProvider(ctx context.Context, request openshell.NewProvider) (*openshell.Provider, error) {
 	return provider(c.rpc.CreateProvider(ctx, &v01pb.CreateProviderRequest{WorkspaceScope: c.scope, Provider: &v01pb.Provider{
 		Metadata: &v01pb.ObjectMeta{Name: request.Name, Labels: request.Labels, Annotations: request.Annotations},
-		Type:     request.Type, Credentials: request.Credentials, ProfileWorkspace: c.workspace,
+		Type:     request.Type, Credentials: request.Credentials, Config: request.Config, ProfileWorkspace: c.workspace,
 	}}))
 }
 
@@ -23,6 +24,19 @@ func (c *calls) UpdateProvider(ctx context.Context, name string, set openshell.C
 	return provider(c.rpc.UpdateProvider(ctx, &v01pb.UpdateProviderRequest{WorkspaceScope: c.scope, Provider: &v01pb.Provider{
 		Metadata: &v01pb.ObjectMeta{Name: name}, Credentials: dialect.CredentialChanges(set, remove),
 	}}))
+}
+
+func (c *calls) ConfigureProvider(ctx context.Context, name string, changes map[string]string) (*openshell.Provider, error) {
+	return provider(c.rpc.UpdateProvider(ctx, &v01pb.UpdateProviderRequest{WorkspaceScope: c.scope, Provider: &v01pb.Provider{Metadata: &v01pb.ObjectMeta{Name: name}, Config: changes}}))
+}
+
+func (c *calls) ProviderLoaded(ctx context.Context, sandbox, provider string) (bool, error) {
+	reply, err := c.rpc.GetSandboxProviderStatus(ctx, &v01pb.GetSandboxProviderStatusRequest{WorkspaceScope: c.scope, Sandbox: sandbox, Provider: provider})
+	state := reply.GetStatus().GetState()
+	if state == v01pb.ProviderReadinessState_PROVIDER_READINESS_STATE_FAILED {
+		err = fmt.Errorf("%w: the sandbox could not load the keys of provider %q; see its log", openshell.ErrPrecondition, provider)
+	}
+	return state == v01pb.ProviderReadinessState_PROVIDER_READINESS_STATE_READY, err
 }
 
 func (c *calls) DeleteProvider(ctx context.Context, name string) error {

@@ -4,7 +4,6 @@ package command
 import (
 	"context"
 	"fmt"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,10 +16,8 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
+	"github.com/openshell-operator/openshell-operator/internal/version"
 )
-
-// version is set when a release is linked.
-var version string
 
 // plugin is what all commands share.
 type plugin struct {
@@ -43,7 +40,7 @@ func New(streams console.Streams) *cobra.Command {
 		Use:           "kubectl-openshell",
 		Short:         "Work with the sandboxes and gateways of openshell-operator",
 		Annotations:   map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl openshell"},
-		Version:       release(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -57,7 +54,7 @@ func New(streams console.Streams) *cobra.Command {
 
 	root.AddGroup(&cobra.Group{ID: groupUse, Title: "Use a sandbox:"}, &cobra.Group{ID: groupManage, Title: "Manage sandboxes and gateways:"})
 	root.AddCommand(p.connect(), p.exec(), p.attach(), p.copy(), p.forward(), p.logs(), p.sshConfig(), p.sshProxy())
-	root.AddCommand(p.status(), p.delete(), p.stop(), p.start(), p.restart(), p.rebuild(), p.importSandboxes(), p.setup(), p.doctor())
+	root.AddCommand(p.status(), p.delete(), p.stop(), p.start(), p.hold(), p.restart(), p.rebuild(), p.importSandboxes(), p.setup(), p.doctor())
 	return root
 }
 
@@ -73,13 +70,6 @@ func hideKubectlFlags(root *cobra.Command) {
 		Args:  cobra.NoArgs,
 		Run:   func(cmd *cobra.Command, _ []string) { cmd.Print(all) },
 	})
-}
-
-func release() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		return info.Main.Version
-	}
-	return version
 }
 
 func (p *plugin) cluster() (*cluster.Cluster, error) {
@@ -137,7 +127,7 @@ func (p *plugin) running(ctx context.Context, argument string, purpose protocol.
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := sandbox.Await(ctx, sandbox.Running, p.patience, p.say())
+	found, err := sandbox.Await(ctx, sandbox.Awake, p.patience, p.say())
 	return sandbox, found, err
 }
 

@@ -35,7 +35,7 @@ func (r resource) kubectl(verb string) string {
 func conditions(found *findings, resources []resource) {
 	for _, r := range resources {
 		subject, obstacle := subjectOf(r.kind, r), cluster.Obstacle(r)
-		for _, conditionType := range []string{v1alpha1.ConditionKeyExposed, v1alpha1.ConditionEnvWarning} {
+		for _, conditionType := range []string{v1alpha1.ConditionKeyExposed, v1alpha1.ConditionEnvWarning, v1alpha1.ConditionServicesOpen, v1alpha1.ConditionNotRetained} {
 			if warning := cluster.Holds(r, conditionType); warning != nil {
 				found.add(Warning, subject, "do as the message says, with: "+r.kubectl("edit"), "%s: %s", conditionType, warning.Message)
 			}

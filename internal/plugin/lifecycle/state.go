@@ -27,10 +27,13 @@ func (a Actor) Stop(ctx context.Context, sandbox *v1alpha1.Sandbox) error {
 	return a.setState(ctx, sandbox, v1alpha1.StateStopped)
 }
 
-// Start sets a Sandbox's state to Running.
+// Start sets a Sandbox's state to Running, or wakes one that is idle.
 func (a Actor) Start(ctx context.Context, sandbox *v1alpha1.Sandbox) error {
 	if err := cmp.Or(changeable(sandbox), unexpired(sandbox)); err != nil {
 		return err
+	}
+	if sandbox.Asleep() {
+		return a.change(ctx, sandbox, sandbox.KeepAwakePatch(sandbox.WakeTime(time.Now())), func(now *v1alpha1.Sandbox) (bool, error) { return reached(now, v1alpha1.StateRunning) })
 	}
 	return a.setState(ctx, sandbox, v1alpha1.StateRunning)
 }

@@ -127,6 +127,9 @@ func sandboxRow(branch string, sandbox *v1alpha1.Sandbox, now time.Time) row {
 		r.state = "Terminating"
 	}
 	r.note = note(sandbox, v1alpha1.ConditionSuspended, v1alpha1.ConditionUpdateWaiting, v1alpha1.ConditionRestartNeeded)
+	if sandbox.Asleep() && r.note == "" {
+		r.note = "idle; connecting wakes it"
+	}
 	if warning := cluster.Holds(sandbox, v1alpha1.ConditionEnvWarning); warning != nil && r.note == "" {
 		r.note = warning.Message
 	}
@@ -137,6 +140,7 @@ var acts = map[v1alpha1.Disruption]string{
 	v1alpha1.DisruptionDelete:         "deleted",
 	v1alpha1.DisruptionStop:           "stopped",
 	v1alpha1.DisruptionExpire:         "expired; stopped",
+	v1alpha1.DisruptionIdle:           "idle; stopped",
 	v1alpha1.DisruptionRecreate:       "recreated",
 	v1alpha1.DisruptionRebuild:        "rebuilt",
 	v1alpha1.DisruptionRestart:        "restarted",

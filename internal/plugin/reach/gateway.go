@@ -44,7 +44,7 @@ func Open(ctx context.Context, target connection.Target, dialer func(context.Con
 	if err != nil {
 		return nil, err
 	}
-	config.Dialer = dialer
+	config.Dialer, config.FewStreams = dialer, true
 	client, err := dial.Dial(ctx, config)
 	if blocked, ok := errors.AsType[unroutable](err); ok {
 		return nil, blocked

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/openshell-operator/openshell-operator/internal/openshell/transport"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -73,7 +75,7 @@ func (r Router) Dial(ctx context.Context, address string) (net.Conn, error) {
 	case r.Route == RoutePortForward:
 		return r.portForward(ctx, service)
 	case r.Route == RouteDirect || !ok:
-		return new(net.Dialer).DialContext(ctx, "tcp", address)
+		return transport.DialTCP(ctx, address)
 	}
 
 	// Outside a pod, a Service's full name resolves only over a VPN, and looking it up can take seconds.
@@ -87,7 +89,9 @@ func (r Router) Dial(ctx context.Context, address string) (net.Conn, error) {
 		}
 		return conn, err
 	}
-	conn, err := direct.DialContext(ctx, "tcp", address)
+	brief, cancel := context.WithTimeout(ctx, directTimeout)
+	defer cancel()
+	conn, err := transport.DialTCP(brief, address)
 	if err == nil {
 		return conn, nil
 	}

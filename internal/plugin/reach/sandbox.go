@@ -43,14 +43,20 @@ func (r Router) Follow(ctx context.Context, name string, purpose protocol.Subres
 	var access *accessclient.Client
 	var lookup errgroup.Group
 	lookup.Go(func() (err error) { access, err = r.accessAPI(ctx, name, purpose); return err })
-	resource, err := r.Cluster.Sandbox(ctx, name)
-	if err != nil {
+	mirror, err := r.Cluster.Sandboxes(ctx, r.Cluster.Namespace, cluster.Named(name))
+	var listed []*v1alpha1.Sandbox
+	if err == nil {
+		listed, _ = mirror.Snapshot()
+	}
+	if len(listed) == 0 {
+		// A get says best why there is none.
+		_, getErr := r.Cluster.Sandbox(ctx, name)
+		return nil, cmp.Or(getErr, err, fmt.Errorf("sandbox %q has only just been created; try again", name))
+	}
+	if err := lookup.Wait(); err != nil {
 		return nil, err
 	}
-	mirror, err := r.Cluster.Sandboxes(ctx, resource.Namespace, cluster.Named(name))
-	if err := cmp.Or(err, lookup.Wait()); err != nil {
-		return nil, err
-	}
+	resource := listed[0]
 	gateway := types.NamespacedName{Namespace: resource.Namespace, Name: resource.GatewayName()}
 	return &Sandbox{Name: name, first: resource, mirror: mirror, access: access, line: line{router: r, gateway: gateway}}, nil
 }
@@ -78,11 +84,14 @@ func (s *Sandbox) Existing(ctx context.Context) (*Found, error) {
 
 // Running is Existing for a sandbox in which a command can run now.
 func (s *Sandbox) Running(ctx context.Context) (*Found, error) {
+	resource, _, _ := s.Resource()
+	if err := whyIdle(resource); err != nil {
+		return nil, err
+	}
 	found, err := s.Existing(ctx)
 	if err != nil {
 		return found, err
 	}
-	resource, _, _ := s.Resource()
 	if found.Phase != openshell.PhaseReady {
 		return nil, whyNotRunning(resource, found.Sandbox)
 	}

@@ -2,6 +2,7 @@ package tunnel
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 
@@ -10,12 +11,12 @@ import (
 )
 
 // holdFor is how long a connection that arrives during an outage waits for its end.
-const holdFor = 30 * time.Second
+const holdFor = time.Minute
 
 // ToSandbox opens tunnels to a port on a sandbox's loopback.
 func ToSandbox(sandbox *reach.Sandbox, port uint16) Opener {
 	return func(ctx context.Context) (io.ReadWriteCloser, error) {
-		found, err := sandbox.Await(ctx, sandbox.Running, holdFor, func(string, ...any) {})
+		found, err := sandbox.Await(ctx, sandbox.Awake, holdFor, func(string, ...any) {})
 		if err != nil {
 			return nil, err
 		}
@@ -38,7 +39,10 @@ func Supervise(ctx context.Context, sandbox *reach.Sandbox, using *reach.Found, 
 			say("%v; still listening, and waiting to reconnect", sandbox.Outage(err))
 			found, err = sandbox.Regain(ctx, sandbox.Running, say)
 		}
-		if err != nil || ctx.Err() != nil {
+		// The next connection wakes a sandbox that is idle.
+		if errors.Is(err, reach.ErrAsleep) && ctx.Err() == nil {
+			continue
+		} else if err != nil || ctx.Err() != nil {
 			return err
 		}
 		if outage || found.Client != using.Client || found.ID != using.ID || found.InstanceID != using.InstanceID {

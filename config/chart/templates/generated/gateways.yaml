@@ -174,9 +174,186 @@ spec:
                 x-kubernetes-validations:
                 - message: oidc needs credentialsSecretRef, for clientID and clientSecret
                   rule: '!has(self.oidc) || has(self.credentialsSecretRef)'
+              inference:
+                description: inference routes each sandbox's calls to https://inference.local
+                  to one model. Only OpenShell 0.0.x has it.
+                properties:
+                  model:
+                    description: model takes the place of the one in each request.
+                    maxLength: 256
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a model's id with no spaces, such as llama3.2:1b
+                      rule: self.matches('^[!-~]+$')
+                  providerRef:
+                    description: providerRef names a Provider of this Gateway, which
+                      has the model server's address and key.
+                    properties:
+                      name:
+                        description: name of the object.
+                        maxLength: 253
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the name of an object in the same namespace:
+                            lower-case letters, digits, ''-'' and ''.'''
+                          rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                    required:
+                    - name
+                    type: object
+                  timeout:
+                    description: timeout of one request, rounded up to seconds. OpenShell's
+                      default is 60s.
+                    maxLength: 40
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration in h, m or s, such as 60s or 5m
+                      rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4}$')
+                required:
+                - model
+                - providerRef
+                type: object
               managed:
                 description: managed has the operator run the gateway.
                 properties:
+                  allowFrom:
+                    description: |-
+                      allowFrom, even as an empty list, makes a NetworkPolicy that admits to the gateway only its sandboxes, the
+                      operator's namespace and these peers.
+                    items:
+                      description: |-
+                        NetworkPolicyPeer describes a peer to allow traffic to/from. Only certain combinations of
+                        fields are allowed
+                      properties:
+                        ipBlock:
+                          description: |-
+                            ipBlock defines policy on a particular IPBlock. If this field is set then
+                            neither of the other fields can be.
+                          properties:
+                            cidr:
+                              description: |-
+                                cidr is a string representing the IPBlock
+                                Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                              type: string
+                            except:
+                              description: |-
+                                except is a slice of CIDRs that should not be included within an IPBlock
+                                Valid examples are "192.168.1.0/24" or "2001:db8::/64"
+                                Except values will be rejected if they are outside the cidr range
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                          required:
+                          - cidr
+                          type: object
+                        namespaceSelector:
+                          description: |-
+                            namespaceSelector selects namespaces using cluster-scoped labels. This field follows
+                            standard label selector semantics; if present but empty, it selects all namespaces.
+
+                            If podSelector is also set, then the NetworkPolicyPeer as a whole selects
+                            the pods matching podSelector in the namespaces selected by namespaceSelector.
+                            Otherwise it selects all pods in the namespaces selected by namespaceSelector.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                        podSelector:
+                          description: |-
+                            podSelector is a label selector which selects pods. This field follows standard label
+                            selector semantics; if present but empty, it selects all pods.
+
+                            If namespaceSelector is also set, then the NetworkPolicyPeer as a whole selects
+                            the pods matching podSelector in the Namespaces selected by NamespaceSelector.
+                            Otherwise it selects the pods matching podSelector in the policy's own namespace.
+                          properties:
+                            matchExpressions:
+                              description: matchExpressions is a list of label selector
+                                requirements. The requirements are ANDed.
+                              items:
+                                description: |-
+                                  A label selector requirement is a selector that contains values, a key, and an operator that
+                                  relates the key and values.
+                                properties:
+                                  key:
+                                    description: key is the label key that the selector
+                                      applies to.
+                                    type: string
+                                  operator:
+                                    description: |-
+                                      operator represents a key's relationship to a set of values.
+                                      Valid operators are In, NotIn, Exists and DoesNotExist.
+                                    type: string
+                                  values:
+                                    description: |-
+                                      values is an array of string values. If the operator is In or NotIn,
+                                      the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                      the values array must be empty. This array is replaced during a strategic
+                                      merge patch.
+                                    items:
+                                      type: string
+                                    type: array
+                                    x-kubernetes-list-type: atomic
+                                required:
+                                - key
+                                - operator
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            matchLabels:
+                              additionalProperties:
+                                type: string
+                              description: |-
+                                matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                operator is "In", and the values array contains only "value". The requirements are ANDed.
+                              type: object
+                          type: object
+                          x-kubernetes-map-type: atomic
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
                   allowPrivilegedSandboxes:
                     description: |-
                       allowPrivilegedSandboxes lowers the runtime namespace's Pod Security level from restricted to privileged.
@@ -204,6 +381,56 @@ spec:
                         type: object
                     required:
                     - secretRef
+                    type: object
+                  egressProxy:
+                    description: egressProxy carries the HTTPS egress of the sandboxes
+                      that are made from then on. Needs OpenShell 0.0.107.
+                    properties:
+                      connectByHostname:
+                        description: |-
+                          connectByHostname gives the proxy host names, for one that refuses addresses. By default it gets the address that
+                          the sandbox's policy has checked.
+                        type: boolean
+                      credentialsSecretRef:
+                        description: |-
+                          credentialsSecretRef names a Secret with username and password. They go to an http:// proxy in clear text.
+                          On 0.0.x this needs the topology Sidecar.
+                        properties:
+                          name:
+                            description: name of the object.
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the name of an object in the same
+                                namespace: lower-case letters, digits, ''-'' and ''.'''
+                              rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                        required:
+                        - name
+                        type: object
+                      noProxy:
+                        description: noProxy lists the hosts, domains and address
+                          ranges that are reached directly. Names in the cluster always
+                          are.
+                        items:
+                          maxLength: 253
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be one host, domain or address range, such
+                              as .corp.example.com or 10.0.0.0/8
+                            rule: self.matches('^[-A-Za-z0-9.:/*]+$')
+                        maxItems: 64
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      url:
+                        description: url of the proxy, such as http://proxy.example.com:3128.
+                        maxLength: 300
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be http://, a host and a port, with no path
+                            or login, such as http://proxy.example.com:3128
+                          rule: self.matches('^https?://[A-Za-z0-9][-A-Za-z0-9.]*:[0-9]{1,5}$')
+                    required:
+                    - url
                     type: object
                   evictions:
                     description: |-
@@ -333,6 +560,20 @@ spec:
                             such as https://login.example.com/realms/main
                           rule: self.matches('^https://[^/@?# ]+(/[^?# ]*)?$') &&
                             isURL(self)
+                      jwksAllowedOrigins:
+                        description: |-
+                          jwksAllowedOrigins lists where else than at the issuer its keys may be, such as https://www.googleapis.com.
+                          0.1.x does not start without it, if they are elsewhere.
+                        items:
+                          maxLength: 300
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be https:// and a host, with no path, such
+                              as https://www.googleapis.com
+                            rule: self.matches('^https://[^/@?# ]+$')
+                        maxItems: 8
+                        type: array
+                        x-kubernetes-list-type: atomic
                       rolesClaim:
                         description: rolesClaim is the path to the roles in a token.
                           OpenShell's default is realm_access.roles.
@@ -446,6 +687,26 @@ spec:
                         == int ? quantity(''0'').add(int(self.requests[n])) : quantity(self.requests[n])).compareTo(type(self.limits[n])
                         == int ? quantity(''0'').add(int(self.limits[n])) : quantity(self.limits[n]))
                         <= 0)'
+                  service:
+                    description: service adds the Service openshell-external. Put
+                      its name or address in extraServerNames.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: annotations of the Service, for the load balancer's
+                          controller.
+                        maxProperties: 64
+                        type: object
+                      type:
+                        default: LoadBalancer
+                        description: type of the Service.
+                        enum:
+                        - ClusterIP
+                        - NodePort
+                        - LoadBalancer
+                        type: string
+                    type: object
                   storage:
                     description: storage sizes the gateway's volume and those of its
                       sandboxes.
@@ -552,7 +813,8 @@ spec:
                         with no leading v
                       rule: self.matches('^0[.](0[.](99|10[0-9]|11[0-6])|1[.](0|[1-9][0-9]{0,3}))(-[a-z]+([.](0|[1-9][0-9]{0,5}))?)?$')
                     - message: OpenShell cannot move between 0.0.x and 0.1.x in place;
-                        create another Gateway and move the Sandboxes to it
+                        create another Gateway and move the Sandboxes to it. While
+                        status.identity is empty, deleting this one loses nothing
                       rule: self.startsWith('0.0.') == oldSelf.startsWith('0.0.')
                 required:
                 - version
@@ -568,6 +830,9 @@ spec:
                 - message: OpenShell 0.1.x runs each supervisor in a pod of its own;
                     remove topology
                   rule: self.version.startsWith('0.0.') || !has(self.topology)
+                - message: OpenShell 0.0.x has no such setting; remove oidc.jwksAllowedOrigins
+                  rule: '!self.version.startsWith(''0.0.'') || !has(self.oidc) ||
+                    !has(self.oidc.jwksAllowedOrigins)'
                 - message: database cannot be added or removed, because the gateway
                     would forget its sandboxes; create another Gateway
                   rule: has(self.database) == has(oldSelf.database)
@@ -605,6 +870,253 @@ spec:
                 maxItems: 64
                 type: array
                 x-kubernetes-list-type: atomic
+              sandboxDefaults:
+                description: |-
+                  sandboxDefaults fill in what this Gateway's Sandboxes leave out. An edit is an edit to each Sandbox that relies on
+                  it, under that Sandbox's own updatePolicy. An adopted Sandbox takes none.
+                properties:
+                  env:
+                    description: env adds the variables that a Sandbox does not set.
+                    items:
+                      description: EnvVar is an environment variable.
+                      properties:
+                        name:
+                          description: name of the variable.
+                          maxLength: 256
+                          type: string
+                          x-kubernetes-validations:
+                          - message: use only letters, digits and '_', and do not
+                              start with a digit
+                            rule: self.matches('^[A-Za-z_][A-Za-z0-9_]*$')
+                          - message: OpenShell reserves the prefix OPENSHELL_; choose
+                              another name
+                            rule: '!self.startsWith(''OPENSHELL_'')'
+                        value:
+                          description: value of the variable, on one line. On Kubernetes
+                            it passes through a Pod, where $$ stands for $.
+                          maxLength: 8192
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must be one line; in YAML, quote the value or
+                              use |- in place of |
+                            rule: '!self.matches(''[\\n\\r\\x00]'')'
+                      required:
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  idleTimeout:
+                    description: idleTimeout is for a Sandbox that sets none.
+                    maxLength: 40
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a duration in h, m or s of at least 10s, such
+                        as 30m or 8h
+                      rule: self.matches('^([0-9]{1,5}([.][0-9]{1,9})?(ms|s|m|h)){1,4}$')
+                        && duration(self) >= duration('10s')
+                  image:
+                    description: image is for a Sandbox that names none.
+                    maxLength: 1024
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be an image reference with no spaces, such as
+                        registry.example.com/gateway:0.1.10
+                      rule: self.matches('^[!-~]+$')
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: nodeSelector lists labels that the node must have.
+                    maxProperties: 32
+                    type: object
+                  policy:
+                    description: policy is for a Sandbox that has none, or only presets.
+                    properties:
+                      configMapKeyRef:
+                        description: configMapKeyRef names the file in a ConfigMap.
+                          An edit to it takes effect at once.
+                        properties:
+                          key:
+                            description: key of the file in the ConfigMap.
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z0-9]+$
+                            type: string
+                          name:
+                            description: name of the object.
+                            maxLength: 253
+                            type: string
+                            x-kubernetes-validations:
+                            - message: 'must be the name of an object in the same
+                                namespace: lower-case letters, digits, ''-'' and ''.'''
+                              rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                        required:
+                        - key
+                        - name
+                        type: object
+                      driftPolicy:
+                        default: Revert
+                        description: |-
+                          driftPolicy says what happens to a change made by hand. Revert undoes it. Report only shows it, until the
+                          declared policy next changes.
+                        enum:
+                        - Revert
+                        - Report
+                        type: string
+                      inline:
+                        description: 'inline is the text of the file, so write it
+                          after `inline: |`.'
+                        maxLength: 262144
+                        minLength: 1
+                        type: string
+                      presets:
+                        description: |-
+                          presets are further files, such as NemoClaw's, whose network rules are added in order. A later rule replaces an
+                          earlier one of the same name. With neither inline nor configMapKeyRef, they are added to the Gateway's default.
+                        items:
+                          description: PolicyPreset is a file with network rules.
+                          properties:
+                            configMapKeyRef:
+                              description: configMapKeyRef names the file. An edit
+                                to it takes effect at once.
+                              properties:
+                                key:
+                                  description: key of the file in the ConfigMap.
+                                  maxLength: 253
+                                  pattern: ^[-._a-zA-Z0-9]+$
+                                  type: string
+                                name:
+                                  description: name of the object.
+                                  maxLength: 253
+                                  type: string
+                                  x-kubernetes-validations:
+                                  - message: 'must be the name of an object in the
+                                      same namespace: lower-case letters, digits,
+                                      ''-'' and ''.'''
+                                    rule: self.matches('^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$')
+                              required:
+                              - key
+                              - name
+                              type: object
+                          required:
+                          - configMapKeyRef
+                          type: object
+                        maxItems: 32
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    type: object
+                    x-kubernetes-validations:
+                    - message: set exactly one of inline and configMapKeyRef, or presets
+                        alone
+                      rule: has(self.inline) != has(self.configMapKeyRef) || !has(self.inline)
+                        && has(self.presets)
+                  resources:
+                    description: resources fill in each request and limit that a Sandbox
+                      lacks, and give way where a request would be above a limit.
+                    properties:
+                      limits:
+                        additionalProperties:
+                          description: Quantity is a Kubernetes quantity, such as
+                            2, "0.5", 500m or 1Gi.
+                          maxLength: 32
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be a quantity, such as 2, 500m or 1Gi
+                            rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                          - message: must be a quantity with no sign, such as 2, 500m
+                              or 1Gi
+                            rule: type(self) == int || !self.matches('[-+nu]')
+                          - message: must be a quantity with an exponent under 100,
+                              such as 2, 500m or 1Gi
+                            rule: type(self) == int || !self.matches('[eE]...')
+                        description: limits are the most that it may use. Ask for
+                          GPUs here, as nvidia.com/gpu.
+                        maxProperties: 8
+                        type: object
+                        x-kubernetes-validations:
+                        - message: nvidia.com/gpu must be a whole number, such as
+                            1
+                          rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                            == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
+                      requests:
+                        additionalProperties:
+                          description: Quantity is a Kubernetes quantity, such as
+                            2, "0.5", 500m or 1Gi.
+                          maxLength: 32
+                          x-kubernetes-int-or-string: true
+                          x-kubernetes-validations:
+                          - message: must be a quantity, such as 2, 500m or 1Gi
+                            rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                          - message: must be a quantity with no sign, such as 2, 500m
+                              or 1Gi
+                            rule: type(self) == int || !self.matches('[-+nu]')
+                          - message: must be a quantity with an exponent under 100,
+                              such as 2, 500m or 1Gi
+                            rule: type(self) == int || !self.matches('[eE]...')
+                        description: requests are what the sandbox is guaranteed.
+                        maxProperties: 8
+                        type: object
+                        x-kubernetes-validations:
+                        - message: nvidia.com/gpu must be a whole number, such as
+                            1
+                          rule: '!(''nvidia.com/gpu'' in self) || (type(self[''nvidia.com/gpu''])
+                            == int ? self[''nvidia.com/gpu''] < 1000 : self[''nvidia.com/gpu''].matches(''^[0-9]{1,3}$''))'
+                    type: object
+                    x-kubernetes-validations:
+                    - message: a request is above its limit; lower the request or
+                        raise the limit
+                      rule: '!has(self.requests) || !has(self.limits) || [''cpu'',
+                        ''memory'', ''ephemeral-storage'', ''nvidia.com/gpu''].all(n,
+                        !(n in self.requests) || !(n in self.limits) || type(self.requests[n])
+                        != int && !isQuantity(self.requests[n]) || type(self.limits[n])
+                        != int && !isQuantity(self.limits[n]) || (type(self.requests[n])
+                        == int ? quantity(''0'').add(int(self.requests[n])) : quantity(self.requests[n])).compareTo(type(self.limits[n])
+                        == int ? quantity(''0'').add(int(self.limits[n])) : quantity(self.limits[n]))
+                        <= 0)'
+                  tolerations:
+                    description: tolerations let the pod run on tainted nodes.
+                    items:
+                      description: |-
+                        The pod this Toleration is attached to tolerates any taint that matches
+                        the triple <key,value,effect> using the matching operator <operator>.
+                      properties:
+                        effect:
+                          description: |-
+                            Effect indicates the taint effect to match. Empty means match all taint effects.
+                            When specified, allowed values are NoSchedule, PreferNoSchedule and NoExecute.
+                          type: string
+                        key:
+                          description: |-
+                            Key is the taint key that the toleration applies to. Empty means match all taint keys.
+                            If the key is empty, operator must be Exists; this combination means to match all values and all keys.
+                          type: string
+                        operator:
+                          description: |-
+                            Operator represents a key's relationship to the value.
+                            Valid operators are Exists, Equal, Lt, and Gt. Defaults to Equal.
+                            Exists is equivalent to wildcard for value, so that a pod can
+                            tolerate all taints of a particular category.
+                            Lt and Gt perform numeric comparisons (requires feature gate TaintTolerationComparisonOperators).
+                          type: string
+                        tolerationSeconds:
+                          description: |-
+                            TolerationSeconds represents the period of time the toleration (which must be
+                            of effect NoExecute, otherwise this field is ignored) tolerates the taint. By default,
+                            it is not set, which means tolerate the taint forever (do not evict). Zero and
+                            negative values will be treated as 0 (evict immediately) by the system.
+                          format: int64
+                          type: integer
+                        value:
+                          description: |-
+                            Value is the taint value the toleration matches to.
+                            If the operator is Exists, the value should be empty, otherwise just a regular string.
+                          type: string
+                      type: object
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
               suspend:
                 description: |-
                   suspend makes the operator report on the gateway but change nothing, and holds its deletion. Its Sandboxes

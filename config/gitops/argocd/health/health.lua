@@ -1,4 +1,5 @@
--- Argo CD's health check for Gateways, Providers and Sandboxes. It reads them as kstatus does.
+-- Argo CD's health check for Gateways, Providers and Sandboxes. It reads them as kstatus does, and also shows an edit
+-- that waits for a person, as Argo CD shows a paused Deployment.
 local status = obj.status or {}
 if status.observedGeneration ~= obj.metadata.generation then
   return { status = "Progressing", message = "waiting for the operator to see this change" }
@@ -14,6 +15,7 @@ local verdicts = {
   { "Suspended", "Suspended" },
   { "Draining", "Progressing" },
   { "Reconciling", "Progressing" },
+  { "UpdateWaiting", "Suspended" },
   { "Ready", "Healthy" },
 }
 for _, verdict in ipairs(verdicts) do

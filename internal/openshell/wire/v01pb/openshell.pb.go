@@ -27,7 +27,7 @@ var File_v01pb_openshell_proto protoreflect.FileDescriptor
 
 const file_v01pb_openshell_proto_rawDesc = "" +
 	"\n" +
-	"\x15v01pb/openshell.proto\x12\x16openshell_operator.v01\x1a\x16commonpb/gateway.proto\x1a\x15commonpb/policy.proto\x1a\x10v01pb/meta.proto\x1a\x12v01pb/policy.proto\x1a\x13v01pb/profile.proto\x1a\x14v01pb/provider.proto\x1a\x11v01pb/relay.proto\x1a\x13v01pb/sandbox.proto\x1a\x13v01pb/service.proto2\xda\x1d\n" +
+	"\x15v01pb/openshell.proto\x12\x16openshell_operator.v01\x1a\x16commonpb/gateway.proto\x1a\x15commonpb/policy.proto\x1a\x10v01pb/meta.proto\x1a\x12v01pb/policy.proto\x1a\x13v01pb/profile.proto\x1a\x14v01pb/provider.proto\x1a\x11v01pb/relay.proto\x1a\x13v01pb/sandbox.proto\x1a\x13v01pb/service.proto2\xea\x1e\n" +
 	"\tOpenShell\x12]\n" +
 	"\x06Health\x12(.openshell_operator.common.HealthRequest\x1a).openshell_operator.common.HealthResponse\x12o\n" +
 	"\x0fCreateWorkspace\x121.openshell_operator.common.CreateWorkspaceRequest\x1a).openshell_operator.v01.WorkspaceResponse\x12i\n" +
@@ -54,7 +54,8 @@ const file_v01pb_openshell_proto_rawDesc = "" +
 	"\vGetProvider\x12*.openshell_operator.v01.GetProviderRequest\x1a(.openshell_operator.v01.ProviderResponse\x12i\n" +
 	"\x0eUpdateProvider\x12-.openshell_operator.v01.UpdateProviderRequest\x1a(.openshell_operator.v01.ProviderResponse\x12o\n" +
 	"\x0eDeleteProvider\x12-.openshell_operator.v01.DeleteProviderRequest\x1a..openshell_operator.v01.DeleteProviderResponse\x12\x84\x01\n" +
-	"\x15AttachSandboxProvider\x124.openshell_operator.v01.AttachSandboxProviderRequest\x1a5.openshell_operator.v01.AttachSandboxProviderResponse\x12\x84\x01\n" +
+	"\x15AttachSandboxProvider\x124.openshell_operator.v01.AttachSandboxProviderRequest\x1a5.openshell_operator.v01.AttachSandboxProviderResponse\x12\x8d\x01\n" +
+	"\x18GetSandboxProviderStatus\x127.openshell_operator.v01.GetSandboxProviderStatusRequest\x1a8.openshell_operator.v01.GetSandboxProviderStatusResponse\x12\x84\x01\n" +
 	"\x15DetachSandboxProvider\x124.openshell_operator.v01.DetachSandboxProviderRequest\x1a5.openshell_operator.v01.DetachSandboxProviderResponse\x12x\n" +
 	"\x12GetProviderProfile\x121.openshell_operator.v01.GetProviderProfileRequest\x1a/.openshell_operator.v01.ProviderProfileResponse\x12\x81\x01\n" +
 	"\x14ListProviderProfiles\x123.openshell_operator.v01.ListProviderProfilesRequest\x1a4.openshell_operator.v01.ListProviderProfilesResponse\x12\x87\x01\n" +
@@ -90,40 +91,42 @@ var file_v01pb_openshell_proto_goTypes = []any{
 	(*UpdateProviderRequest)(nil),             // 21: openshell_operator.v01.UpdateProviderRequest
 	(*DeleteProviderRequest)(nil),             // 22: openshell_operator.v01.DeleteProviderRequest
 	(*AttachSandboxProviderRequest)(nil),      // 23: openshell_operator.v01.AttachSandboxProviderRequest
-	(*DetachSandboxProviderRequest)(nil),      // 24: openshell_operator.v01.DetachSandboxProviderRequest
-	(*GetProviderProfileRequest)(nil),         // 25: openshell_operator.v01.GetProviderProfileRequest
-	(*ListProviderProfilesRequest)(nil),       // 26: openshell_operator.v01.ListProviderProfilesRequest
-	(*ImportProviderProfilesRequest)(nil),     // 27: openshell_operator.v01.ImportProviderProfilesRequest
-	(*UpdateProviderProfilesRequest)(nil),     // 28: openshell_operator.v01.UpdateProviderProfilesRequest
-	(*DeleteProviderProfileRequest)(nil),      // 29: openshell_operator.v01.DeleteProviderProfileRequest
-	(*ExposeServiceRequest)(nil),              // 30: openshell_operator.v01.ExposeServiceRequest
-	(*ListServicesRequest)(nil),               // 31: openshell_operator.v01.ListServicesRequest
-	(*DeleteServiceRequest)(nil),              // 32: openshell_operator.v01.DeleteServiceRequest
-	(*commonpb.HealthResponse)(nil),           // 33: openshell_operator.common.HealthResponse
-	(*WorkspaceResponse)(nil),                 // 34: openshell_operator.v01.WorkspaceResponse
-	(*SandboxResponse)(nil),                   // 35: openshell_operator.v01.SandboxResponse
-	(*ListSandboxesResponse)(nil),             // 36: openshell_operator.v01.ListSandboxesResponse
-	(*DeleteSandboxResponse)(nil),             // 37: openshell_operator.v01.DeleteSandboxResponse
-	(*SandboxStreamEvent)(nil),                // 38: openshell_operator.v01.SandboxStreamEvent
-	(*GetSandboxLogsResponse)(nil),            // 39: openshell_operator.v01.GetSandboxLogsResponse
-	(*commonpb.ExecSandboxEvent)(nil),         // 40: openshell_operator.common.ExecSandboxEvent
-	(*commonpb.CreateSshSessionResponse)(nil), // 41: openshell_operator.common.CreateSshSessionResponse
-	(*commonpb.RevokeSshSessionResponse)(nil), // 42: openshell_operator.common.RevokeSshSessionResponse
-	(*commonpb.UpdateConfigResponse)(nil),     // 43: openshell_operator.common.UpdateConfigResponse
-	(*GetSandboxPolicyStatusResponse)(nil),    // 44: openshell_operator.v01.GetSandboxPolicyStatusResponse
-	(*commonpb.GetSandboxConfigResponse)(nil), // 45: openshell_operator.common.GetSandboxConfigResponse
-	(*ProviderResponse)(nil),                  // 46: openshell_operator.v01.ProviderResponse
-	(*DeleteProviderResponse)(nil),            // 47: openshell_operator.v01.DeleteProviderResponse
-	(*AttachSandboxProviderResponse)(nil),     // 48: openshell_operator.v01.AttachSandboxProviderResponse
-	(*DetachSandboxProviderResponse)(nil),     // 49: openshell_operator.v01.DetachSandboxProviderResponse
-	(*ProviderProfileResponse)(nil),           // 50: openshell_operator.v01.ProviderProfileResponse
-	(*ListProviderProfilesResponse)(nil),      // 51: openshell_operator.v01.ListProviderProfilesResponse
-	(*ImportProviderProfilesResponse)(nil),    // 52: openshell_operator.v01.ImportProviderProfilesResponse
-	(*UpdateProviderProfilesResponse)(nil),    // 53: openshell_operator.v01.UpdateProviderProfilesResponse
-	(*DeleteProviderProfileResponse)(nil),     // 54: openshell_operator.v01.DeleteProviderProfileResponse
-	(*ServiceEndpointResponse)(nil),           // 55: openshell_operator.v01.ServiceEndpointResponse
-	(*ListServicesResponse)(nil),              // 56: openshell_operator.v01.ListServicesResponse
-	(*DeleteServiceResponse)(nil),             // 57: openshell_operator.v01.DeleteServiceResponse
+	(*GetSandboxProviderStatusRequest)(nil),   // 24: openshell_operator.v01.GetSandboxProviderStatusRequest
+	(*DetachSandboxProviderRequest)(nil),      // 25: openshell_operator.v01.DetachSandboxProviderRequest
+	(*GetProviderProfileRequest)(nil),         // 26: openshell_operator.v01.GetProviderProfileRequest
+	(*ListProviderProfilesRequest)(nil),       // 27: openshell_operator.v01.ListProviderProfilesRequest
+	(*ImportProviderProfilesRequest)(nil),     // 28: openshell_operator.v01.ImportProviderProfilesRequest
+	(*UpdateProviderProfilesRequest)(nil),     // 29: openshell_operator.v01.UpdateProviderProfilesRequest
+	(*DeleteProviderProfileRequest)(nil),      // 30: openshell_operator.v01.DeleteProviderProfileRequest
+	(*ExposeServiceRequest)(nil),              // 31: openshell_operator.v01.ExposeServiceRequest
+	(*ListServicesRequest)(nil),               // 32: openshell_operator.v01.ListServicesRequest
+	(*DeleteServiceRequest)(nil),              // 33: openshell_operator.v01.DeleteServiceRequest
+	(*commonpb.HealthResponse)(nil),           // 34: openshell_operator.common.HealthResponse
+	(*WorkspaceResponse)(nil),                 // 35: openshell_operator.v01.WorkspaceResponse
+	(*SandboxResponse)(nil),                   // 36: openshell_operator.v01.SandboxResponse
+	(*ListSandboxesResponse)(nil),             // 37: openshell_operator.v01.ListSandboxesResponse
+	(*DeleteSandboxResponse)(nil),             // 38: openshell_operator.v01.DeleteSandboxResponse
+	(*SandboxStreamEvent)(nil),                // 39: openshell_operator.v01.SandboxStreamEvent
+	(*GetSandboxLogsResponse)(nil),            // 40: openshell_operator.v01.GetSandboxLogsResponse
+	(*commonpb.ExecSandboxEvent)(nil),         // 41: openshell_operator.common.ExecSandboxEvent
+	(*commonpb.CreateSshSessionResponse)(nil), // 42: openshell_operator.common.CreateSshSessionResponse
+	(*commonpb.RevokeSshSessionResponse)(nil), // 43: openshell_operator.common.RevokeSshSessionResponse
+	(*commonpb.UpdateConfigResponse)(nil),     // 44: openshell_operator.common.UpdateConfigResponse
+	(*GetSandboxPolicyStatusResponse)(nil),    // 45: openshell_operator.v01.GetSandboxPolicyStatusResponse
+	(*commonpb.GetSandboxConfigResponse)(nil), // 46: openshell_operator.common.GetSandboxConfigResponse
+	(*ProviderResponse)(nil),                  // 47: openshell_operator.v01.ProviderResponse
+	(*DeleteProviderResponse)(nil),            // 48: openshell_operator.v01.DeleteProviderResponse
+	(*AttachSandboxProviderResponse)(nil),     // 49: openshell_operator.v01.AttachSandboxProviderResponse
+	(*GetSandboxProviderStatusResponse)(nil),  // 50: openshell_operator.v01.GetSandboxProviderStatusResponse
+	(*DetachSandboxProviderResponse)(nil),     // 51: openshell_operator.v01.DetachSandboxProviderResponse
+	(*ProviderProfileResponse)(nil),           // 52: openshell_operator.v01.ProviderProfileResponse
+	(*ListProviderProfilesResponse)(nil),      // 53: openshell_operator.v01.ListProviderProfilesResponse
+	(*ImportProviderProfilesResponse)(nil),    // 54: openshell_operator.v01.ImportProviderProfilesResponse
+	(*UpdateProviderProfilesResponse)(nil),    // 55: openshell_operator.v01.UpdateProviderProfilesResponse
+	(*DeleteProviderProfileResponse)(nil),     // 56: openshell_operator.v01.DeleteProviderProfileResponse
+	(*ServiceEndpointResponse)(nil),           // 57: openshell_operator.v01.ServiceEndpointResponse
+	(*ListServicesResponse)(nil),              // 58: openshell_operator.v01.ListServicesResponse
+	(*DeleteServiceResponse)(nil),             // 59: openshell_operator.v01.DeleteServiceResponse
 }
 var file_v01pb_openshell_proto_depIdxs = []int32{
 	0,  // 0: openshell_operator.v01.OpenShell.Health:input_type -> openshell_operator.common.HealthRequest
@@ -150,50 +153,52 @@ var file_v01pb_openshell_proto_depIdxs = []int32{
 	21, // 21: openshell_operator.v01.OpenShell.UpdateProvider:input_type -> openshell_operator.v01.UpdateProviderRequest
 	22, // 22: openshell_operator.v01.OpenShell.DeleteProvider:input_type -> openshell_operator.v01.DeleteProviderRequest
 	23, // 23: openshell_operator.v01.OpenShell.AttachSandboxProvider:input_type -> openshell_operator.v01.AttachSandboxProviderRequest
-	24, // 24: openshell_operator.v01.OpenShell.DetachSandboxProvider:input_type -> openshell_operator.v01.DetachSandboxProviderRequest
-	25, // 25: openshell_operator.v01.OpenShell.GetProviderProfile:input_type -> openshell_operator.v01.GetProviderProfileRequest
-	26, // 26: openshell_operator.v01.OpenShell.ListProviderProfiles:input_type -> openshell_operator.v01.ListProviderProfilesRequest
-	27, // 27: openshell_operator.v01.OpenShell.ImportProviderProfiles:input_type -> openshell_operator.v01.ImportProviderProfilesRequest
-	28, // 28: openshell_operator.v01.OpenShell.UpdateProviderProfiles:input_type -> openshell_operator.v01.UpdateProviderProfilesRequest
-	29, // 29: openshell_operator.v01.OpenShell.DeleteProviderProfile:input_type -> openshell_operator.v01.DeleteProviderProfileRequest
-	30, // 30: openshell_operator.v01.OpenShell.ExposeService:input_type -> openshell_operator.v01.ExposeServiceRequest
-	31, // 31: openshell_operator.v01.OpenShell.ListServices:input_type -> openshell_operator.v01.ListServicesRequest
-	32, // 32: openshell_operator.v01.OpenShell.DeleteService:input_type -> openshell_operator.v01.DeleteServiceRequest
-	33, // 33: openshell_operator.v01.OpenShell.Health:output_type -> openshell_operator.common.HealthResponse
-	34, // 34: openshell_operator.v01.OpenShell.CreateWorkspace:output_type -> openshell_operator.v01.WorkspaceResponse
-	34, // 35: openshell_operator.v01.OpenShell.GetWorkspace:output_type -> openshell_operator.v01.WorkspaceResponse
-	35, // 36: openshell_operator.v01.OpenShell.CreateSandbox:output_type -> openshell_operator.v01.SandboxResponse
-	35, // 37: openshell_operator.v01.OpenShell.GetSandbox:output_type -> openshell_operator.v01.SandboxResponse
-	36, // 38: openshell_operator.v01.OpenShell.ListSandboxes:output_type -> openshell_operator.v01.ListSandboxesResponse
-	37, // 39: openshell_operator.v01.OpenShell.DeleteSandbox:output_type -> openshell_operator.v01.DeleteSandboxResponse
-	35, // 40: openshell_operator.v01.OpenShell.StopSandbox:output_type -> openshell_operator.v01.SandboxResponse
-	35, // 41: openshell_operator.v01.OpenShell.StartSandbox:output_type -> openshell_operator.v01.SandboxResponse
-	38, // 42: openshell_operator.v01.OpenShell.WatchSandbox:output_type -> openshell_operator.v01.SandboxStreamEvent
-	39, // 43: openshell_operator.v01.OpenShell.GetSandboxLogs:output_type -> openshell_operator.v01.GetSandboxLogsResponse
-	40, // 44: openshell_operator.v01.OpenShell.ExecSandbox:output_type -> openshell_operator.common.ExecSandboxEvent
-	40, // 45: openshell_operator.v01.OpenShell.ExecSandboxInteractive:output_type -> openshell_operator.common.ExecSandboxEvent
-	41, // 46: openshell_operator.v01.OpenShell.CreateSshSession:output_type -> openshell_operator.common.CreateSshSessionResponse
-	42, // 47: openshell_operator.v01.OpenShell.RevokeSshSession:output_type -> openshell_operator.common.RevokeSshSessionResponse
-	15, // 48: openshell_operator.v01.OpenShell.ForwardTcp:output_type -> openshell_operator.v01.TcpForwardFrame
-	43, // 49: openshell_operator.v01.OpenShell.UpdateConfig:output_type -> openshell_operator.common.UpdateConfigResponse
-	44, // 50: openshell_operator.v01.OpenShell.GetSandboxPolicyStatus:output_type -> openshell_operator.v01.GetSandboxPolicyStatusResponse
-	45, // 51: openshell_operator.v01.OpenShell.GetSandboxConfig:output_type -> openshell_operator.common.GetSandboxConfigResponse
-	46, // 52: openshell_operator.v01.OpenShell.CreateProvider:output_type -> openshell_operator.v01.ProviderResponse
-	46, // 53: openshell_operator.v01.OpenShell.GetProvider:output_type -> openshell_operator.v01.ProviderResponse
-	46, // 54: openshell_operator.v01.OpenShell.UpdateProvider:output_type -> openshell_operator.v01.ProviderResponse
-	47, // 55: openshell_operator.v01.OpenShell.DeleteProvider:output_type -> openshell_operator.v01.DeleteProviderResponse
-	48, // 56: openshell_operator.v01.OpenShell.AttachSandboxProvider:output_type -> openshell_operator.v01.AttachSandboxProviderResponse
-	49, // 57: openshell_operator.v01.OpenShell.DetachSandboxProvider:output_type -> openshell_operator.v01.DetachSandboxProviderResponse
-	50, // 58: openshell_operator.v01.OpenShell.GetProviderProfile:output_type -> openshell_operator.v01.ProviderProfileResponse
-	51, // 59: openshell_operator.v01.OpenShell.ListProviderProfiles:output_type -> openshell_operator.v01.ListProviderProfilesResponse
-	52, // 60: openshell_operator.v01.OpenShell.ImportProviderProfiles:output_type -> openshell_operator.v01.ImportProviderProfilesResponse
-	53, // 61: openshell_operator.v01.OpenShell.UpdateProviderProfiles:output_type -> openshell_operator.v01.UpdateProviderProfilesResponse
-	54, // 62: openshell_operator.v01.OpenShell.DeleteProviderProfile:output_type -> openshell_operator.v01.DeleteProviderProfileResponse
-	55, // 63: openshell_operator.v01.OpenShell.ExposeService:output_type -> openshell_operator.v01.ServiceEndpointResponse
-	56, // 64: openshell_operator.v01.OpenShell.ListServices:output_type -> openshell_operator.v01.ListServicesResponse
-	57, // 65: openshell_operator.v01.OpenShell.DeleteService:output_type -> openshell_operator.v01.DeleteServiceResponse
-	33, // [33:66] is the sub-list for method output_type
-	0,  // [0:33] is the sub-list for method input_type
+	24, // 24: openshell_operator.v01.OpenShell.GetSandboxProviderStatus:input_type -> openshell_operator.v01.GetSandboxProviderStatusRequest
+	25, // 25: openshell_operator.v01.OpenShell.DetachSandboxProvider:input_type -> openshell_operator.v01.DetachSandboxProviderRequest
+	26, // 26: openshell_operator.v01.OpenShell.GetProviderProfile:input_type -> openshell_operator.v01.GetProviderProfileRequest
+	27, // 27: openshell_operator.v01.OpenShell.ListProviderProfiles:input_type -> openshell_operator.v01.ListProviderProfilesRequest
+	28, // 28: openshell_operator.v01.OpenShell.ImportProviderProfiles:input_type -> openshell_operator.v01.ImportProviderProfilesRequest
+	29, // 29: openshell_operator.v01.OpenShell.UpdateProviderProfiles:input_type -> openshell_operator.v01.UpdateProviderProfilesRequest
+	30, // 30: openshell_operator.v01.OpenShell.DeleteProviderProfile:input_type -> openshell_operator.v01.DeleteProviderProfileRequest
+	31, // 31: openshell_operator.v01.OpenShell.ExposeService:input_type -> openshell_operator.v01.ExposeServiceRequest
+	32, // 32: openshell_operator.v01.OpenShell.ListServices:input_type -> openshell_operator.v01.ListServicesRequest
+	33, // 33: openshell_operator.v01.OpenShell.DeleteService:input_type -> openshell_operator.v01.DeleteServiceRequest
+	34, // 34: openshell_operator.v01.OpenShell.Health:output_type -> openshell_operator.common.HealthResponse
+	35, // 35: openshell_operator.v01.OpenShell.CreateWorkspace:output_type -> openshell_operator.v01.WorkspaceResponse
+	35, // 36: openshell_operator.v01.OpenShell.GetWorkspace:output_type -> openshell_operator.v01.WorkspaceResponse
+	36, // 37: openshell_operator.v01.OpenShell.CreateSandbox:output_type -> openshell_operator.v01.SandboxResponse
+	36, // 38: openshell_operator.v01.OpenShell.GetSandbox:output_type -> openshell_operator.v01.SandboxResponse
+	37, // 39: openshell_operator.v01.OpenShell.ListSandboxes:output_type -> openshell_operator.v01.ListSandboxesResponse
+	38, // 40: openshell_operator.v01.OpenShell.DeleteSandbox:output_type -> openshell_operator.v01.DeleteSandboxResponse
+	36, // 41: openshell_operator.v01.OpenShell.StopSandbox:output_type -> openshell_operator.v01.SandboxResponse
+	36, // 42: openshell_operator.v01.OpenShell.StartSandbox:output_type -> openshell_operator.v01.SandboxResponse
+	39, // 43: openshell_operator.v01.OpenShell.WatchSandbox:output_type -> openshell_operator.v01.SandboxStreamEvent
+	40, // 44: openshell_operator.v01.OpenShell.GetSandboxLogs:output_type -> openshell_operator.v01.GetSandboxLogsResponse
+	41, // 45: openshell_operator.v01.OpenShell.ExecSandbox:output_type -> openshell_operator.common.ExecSandboxEvent
+	41, // 46: openshell_operator.v01.OpenShell.ExecSandboxInteractive:output_type -> openshell_operator.common.ExecSandboxEvent
+	42, // 47: openshell_operator.v01.OpenShell.CreateSshSession:output_type -> openshell_operator.common.CreateSshSessionResponse
+	43, // 48: openshell_operator.v01.OpenShell.RevokeSshSession:output_type -> openshell_operator.common.RevokeSshSessionResponse
+	15, // 49: openshell_operator.v01.OpenShell.ForwardTcp:output_type -> openshell_operator.v01.TcpForwardFrame
+	44, // 50: openshell_operator.v01.OpenShell.UpdateConfig:output_type -> openshell_operator.common.UpdateConfigResponse
+	45, // 51: openshell_operator.v01.OpenShell.GetSandboxPolicyStatus:output_type -> openshell_operator.v01.GetSandboxPolicyStatusResponse
+	46, // 52: openshell_operator.v01.OpenShell.GetSandboxConfig:output_type -> openshell_operator.common.GetSandboxConfigResponse
+	47, // 53: openshell_operator.v01.OpenShell.CreateProvider:output_type -> openshell_operator.v01.ProviderResponse
+	47, // 54: openshell_operator.v01.OpenShell.GetProvider:output_type -> openshell_operator.v01.ProviderResponse
+	47, // 55: openshell_operator.v01.OpenShell.UpdateProvider:output_type -> openshell_operator.v01.ProviderResponse
+	48, // 56: openshell_operator.v01.OpenShell.DeleteProvider:output_type -> openshell_operator.v01.DeleteProviderResponse
+	49, // 57: openshell_operator.v01.OpenShell.AttachSandboxProvider:output_type -> openshell_operator.v01.AttachSandboxProviderResponse
+	50, // 58: openshell_operator.v01.OpenShell.GetSandboxProviderStatus:output_type -> openshell_operator.v01.GetSandboxProviderStatusResponse
+	51, // 59: openshell_operator.v01.OpenShell.DetachSandboxProvider:output_type -> openshell_operator.v01.DetachSandboxProviderResponse
+	52, // 60: openshell_operator.v01.OpenShell.GetProviderProfile:output_type -> openshell_operator.v01.ProviderProfileResponse
+	53, // 61: openshell_operator.v01.OpenShell.ListProviderProfiles:output_type -> openshell_operator.v01.ListProviderProfilesResponse
+	54, // 62: openshell_operator.v01.OpenShell.ImportProviderProfiles:output_type -> openshell_operator.v01.ImportProviderProfilesResponse
+	55, // 63: openshell_operator.v01.OpenShell.UpdateProviderProfiles:output_type -> openshell_operator.v01.UpdateProviderProfilesResponse
+	56, // 64: openshell_operator.v01.OpenShell.DeleteProviderProfile:output_type -> openshell_operator.v01.DeleteProviderProfileResponse
+	57, // 65: openshell_operator.v01.OpenShell.ExposeService:output_type -> openshell_operator.v01.ServiceEndpointResponse
+	58, // 66: openshell_operator.v01.OpenShell.ListServices:output_type -> openshell_operator.v01.ListServicesResponse
+	59, // 67: openshell_operator.v01.OpenShell.DeleteService:output_type -> openshell_operator.v01.DeleteServiceResponse
+	34, // [34:68] is the sub-list for method output_type
+	0,  // [0:34] is the sub-list for method input_type
 	0,  // [0:0] is the sub-list for extension type_name
 	0,  // [0:0] is the sub-list for extension extendee
 	0,  // [0:0] is the sub-list for field type_name

@@ -22,39 +22,40 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	OpenShell_Health_FullMethodName                 = "/openshell_operator.v01.OpenShell/Health"
-	OpenShell_CreateWorkspace_FullMethodName        = "/openshell_operator.v01.OpenShell/CreateWorkspace"
-	OpenShell_GetWorkspace_FullMethodName           = "/openshell_operator.v01.OpenShell/GetWorkspace"
-	OpenShell_CreateSandbox_FullMethodName          = "/openshell_operator.v01.OpenShell/CreateSandbox"
-	OpenShell_GetSandbox_FullMethodName             = "/openshell_operator.v01.OpenShell/GetSandbox"
-	OpenShell_ListSandboxes_FullMethodName          = "/openshell_operator.v01.OpenShell/ListSandboxes"
-	OpenShell_DeleteSandbox_FullMethodName          = "/openshell_operator.v01.OpenShell/DeleteSandbox"
-	OpenShell_StopSandbox_FullMethodName            = "/openshell_operator.v01.OpenShell/StopSandbox"
-	OpenShell_StartSandbox_FullMethodName           = "/openshell_operator.v01.OpenShell/StartSandbox"
-	OpenShell_WatchSandbox_FullMethodName           = "/openshell_operator.v01.OpenShell/WatchSandbox"
-	OpenShell_GetSandboxLogs_FullMethodName         = "/openshell_operator.v01.OpenShell/GetSandboxLogs"
-	OpenShell_ExecSandbox_FullMethodName            = "/openshell_operator.v01.OpenShell/ExecSandbox"
-	OpenShell_ExecSandboxInteractive_FullMethodName = "/openshell_operator.v01.OpenShell/ExecSandboxInteractive"
-	OpenShell_CreateSshSession_FullMethodName       = "/openshell_operator.v01.OpenShell/CreateSshSession"
-	OpenShell_RevokeSshSession_FullMethodName       = "/openshell_operator.v01.OpenShell/RevokeSshSession"
-	OpenShell_ForwardTcp_FullMethodName             = "/openshell_operator.v01.OpenShell/ForwardTcp"
-	OpenShell_UpdateConfig_FullMethodName           = "/openshell_operator.v01.OpenShell/UpdateConfig"
-	OpenShell_GetSandboxPolicyStatus_FullMethodName = "/openshell_operator.v01.OpenShell/GetSandboxPolicyStatus"
-	OpenShell_GetSandboxConfig_FullMethodName       = "/openshell_operator.v01.OpenShell/GetSandboxConfig"
-	OpenShell_CreateProvider_FullMethodName         = "/openshell_operator.v01.OpenShell/CreateProvider"
-	OpenShell_GetProvider_FullMethodName            = "/openshell_operator.v01.OpenShell/GetProvider"
-	OpenShell_UpdateProvider_FullMethodName         = "/openshell_operator.v01.OpenShell/UpdateProvider"
-	OpenShell_DeleteProvider_FullMethodName         = "/openshell_operator.v01.OpenShell/DeleteProvider"
-	OpenShell_AttachSandboxProvider_FullMethodName  = "/openshell_operator.v01.OpenShell/AttachSandboxProvider"
-	OpenShell_DetachSandboxProvider_FullMethodName  = "/openshell_operator.v01.OpenShell/DetachSandboxProvider"
-	OpenShell_GetProviderProfile_FullMethodName     = "/openshell_operator.v01.OpenShell/GetProviderProfile"
-	OpenShell_ListProviderProfiles_FullMethodName   = "/openshell_operator.v01.OpenShell/ListProviderProfiles"
-	OpenShell_ImportProviderProfiles_FullMethodName = "/openshell_operator.v01.OpenShell/ImportProviderProfiles"
-	OpenShell_UpdateProviderProfiles_FullMethodName = "/openshell_operator.v01.OpenShell/UpdateProviderProfiles"
-	OpenShell_DeleteProviderProfile_FullMethodName  = "/openshell_operator.v01.OpenShell/DeleteProviderProfile"
-	OpenShell_ExposeService_FullMethodName          = "/openshell_operator.v01.OpenShell/ExposeService"
-	OpenShell_ListServices_FullMethodName           = "/openshell_operator.v01.OpenShell/ListServices"
-	OpenShell_DeleteService_FullMethodName          = "/openshell_operator.v01.OpenShell/DeleteService"
+	OpenShell_Health_FullMethodName                   = "/openshell_operator.v01.OpenShell/Health"
+	OpenShell_CreateWorkspace_FullMethodName          = "/openshell_operator.v01.OpenShell/CreateWorkspace"
+	OpenShell_GetWorkspace_FullMethodName             = "/openshell_operator.v01.OpenShell/GetWorkspace"
+	OpenShell_CreateSandbox_FullMethodName            = "/openshell_operator.v01.OpenShell/CreateSandbox"
+	OpenShell_GetSandbox_FullMethodName               = "/openshell_operator.v01.OpenShell/GetSandbox"
+	OpenShell_ListSandboxes_FullMethodName            = "/openshell_operator.v01.OpenShell/ListSandboxes"
+	OpenShell_DeleteSandbox_FullMethodName            = "/openshell_operator.v01.OpenShell/DeleteSandbox"
+	OpenShell_StopSandbox_FullMethodName              = "/openshell_operator.v01.OpenShell/StopSandbox"
+	OpenShell_StartSandbox_FullMethodName             = "/openshell_operator.v01.OpenShell/StartSandbox"
+	OpenShell_WatchSandbox_FullMethodName             = "/openshell_operator.v01.OpenShell/WatchSandbox"
+	OpenShell_GetSandboxLogs_FullMethodName           = "/openshell_operator.v01.OpenShell/GetSandboxLogs"
+	OpenShell_ExecSandbox_FullMethodName              = "/openshell_operator.v01.OpenShell/ExecSandbox"
+	OpenShell_ExecSandboxInteractive_FullMethodName   = "/openshell_operator.v01.OpenShell/ExecSandboxInteractive"
+	OpenShell_CreateSshSession_FullMethodName         = "/openshell_operator.v01.OpenShell/CreateSshSession"
+	OpenShell_RevokeSshSession_FullMethodName         = "/openshell_operator.v01.OpenShell/RevokeSshSession"
+	OpenShell_ForwardTcp_FullMethodName               = "/openshell_operator.v01.OpenShell/ForwardTcp"
+	OpenShell_UpdateConfig_FullMethodName             = "/openshell_operator.v01.OpenShell/UpdateConfig"
+	OpenShell_GetSandboxPolicyStatus_FullMethodName   = "/openshell_operator.v01.OpenShell/GetSandboxPolicyStatus"
+	OpenShell_GetSandboxConfig_FullMethodName         = "/openshell_operator.v01.OpenShell/GetSandboxConfig"
+	OpenShell_CreateProvider_FullMethodName           = "/openshell_operator.v01.OpenShell/CreateProvider"
+	OpenShell_GetProvider_FullMethodName              = "/openshell_operator.v01.OpenShell/GetProvider"
+	OpenShell_UpdateProvider_FullMethodName           = "/openshell_operator.v01.OpenShell/UpdateProvider"
+	OpenShell_DeleteProvider_FullMethodName           = "/openshell_operator.v01.OpenShell/DeleteProvider"
+	OpenShell_AttachSandboxProvider_FullMethodName    = "/openshell_operator.v01.OpenShell/AttachSandboxProvider"
+	OpenShell_GetSandboxProviderStatus_FullMethodName = "/openshell_operator.v01.OpenShell/GetSandboxProviderStatus"
+	OpenShell_DetachSandboxProvider_FullMethodName    = "/openshell_operator.v01.OpenShell/DetachSandboxProvider"
+	OpenShell_GetProviderProfile_FullMethodName       = "/openshell_operator.v01.OpenShell/GetProviderProfile"
+	OpenShell_ListProviderProfiles_FullMethodName     = "/openshell_operator.v01.OpenShell/ListProviderProfiles"
+	OpenShell_ImportProviderProfiles_FullMethodName   = "/openshell_operator.v01.OpenShell/ImportProviderProfiles"
+	OpenShell_UpdateProviderProfiles_FullMethodName   = "/openshell_operator.v01.OpenShell/UpdateProviderProfiles"
+	OpenShell_DeleteProviderProfile_FullMethodName    = "/openshell_operator.v01.OpenShell/DeleteProviderProfile"
+	OpenShell_ExposeService_FullMethodName            = "/openshell_operator.v01.OpenShell/ExposeService"
+	OpenShell_ListServices_FullMethodName             = "/openshell_operator.v01.OpenShell/ListServices"
+	OpenShell_DeleteService_FullMethodName            = "/openshell_operator.v01.OpenShell/DeleteService"
 )
 
 // OpenShellClient is the client API for OpenShell service.
@@ -85,6 +86,7 @@ type OpenShellClient interface {
 	UpdateProvider(ctx context.Context, in *UpdateProviderRequest, opts ...grpc.CallOption) (*ProviderResponse, error)
 	DeleteProvider(ctx context.Context, in *DeleteProviderRequest, opts ...grpc.CallOption) (*DeleteProviderResponse, error)
 	AttachSandboxProvider(ctx context.Context, in *AttachSandboxProviderRequest, opts ...grpc.CallOption) (*AttachSandboxProviderResponse, error)
+	GetSandboxProviderStatus(ctx context.Context, in *GetSandboxProviderStatusRequest, opts ...grpc.CallOption) (*GetSandboxProviderStatusResponse, error)
 	DetachSandboxProvider(ctx context.Context, in *DetachSandboxProviderRequest, opts ...grpc.CallOption) (*DetachSandboxProviderResponse, error)
 	GetProviderProfile(ctx context.Context, in *GetProviderProfileRequest, opts ...grpc.CallOption) (*ProviderProfileResponse, error)
 	ListProviderProfiles(ctx context.Context, in *ListProviderProfilesRequest, opts ...grpc.CallOption) (*ListProviderProfilesResponse, error)
@@ -368,6 +370,16 @@ func (c *openShellClient) AttachSandboxProvider(ctx context.Context, in *AttachS
 	return out, nil
 }
 
+func (c *openShellClient) GetSandboxProviderStatus(ctx context.Context, in *GetSandboxProviderStatusRequest, opts ...grpc.CallOption) (*GetSandboxProviderStatusResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetSandboxProviderStatusResponse)
+	err := c.cc.Invoke(ctx, OpenShell_GetSandboxProviderStatus_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *openShellClient) DetachSandboxProvider(ctx context.Context, in *DetachSandboxProviderRequest, opts ...grpc.CallOption) (*DetachSandboxProviderResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(DetachSandboxProviderResponse)
@@ -486,6 +498,7 @@ type OpenShellServer interface {
 	UpdateProvider(context.Context, *UpdateProviderRequest) (*ProviderResponse, error)
 	DeleteProvider(context.Context, *DeleteProviderRequest) (*DeleteProviderResponse, error)
 	AttachSandboxProvider(context.Context, *AttachSandboxProviderRequest) (*AttachSandboxProviderResponse, error)
+	GetSandboxProviderStatus(context.Context, *GetSandboxProviderStatusRequest) (*GetSandboxProviderStatusResponse, error)
 	DetachSandboxProvider(context.Context, *DetachSandboxProviderRequest) (*DetachSandboxProviderResponse, error)
 	GetProviderProfile(context.Context, *GetProviderProfileRequest) (*ProviderProfileResponse, error)
 	ListProviderProfiles(context.Context, *ListProviderProfilesRequest) (*ListProviderProfilesResponse, error)
@@ -576,6 +589,9 @@ func (UnimplementedOpenShellServer) DeleteProvider(context.Context, *DeleteProvi
 }
 func (UnimplementedOpenShellServer) AttachSandboxProvider(context.Context, *AttachSandboxProviderRequest) (*AttachSandboxProviderResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AttachSandboxProvider not implemented")
+}
+func (UnimplementedOpenShellServer) GetSandboxProviderStatus(context.Context, *GetSandboxProviderStatusRequest) (*GetSandboxProviderStatusResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetSandboxProviderStatus not implemented")
 }
 func (UnimplementedOpenShellServer) DetachSandboxProvider(context.Context, *DetachSandboxProviderRequest) (*DetachSandboxProviderResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DetachSandboxProvider not implemented")
@@ -1021,6 +1037,24 @@ func _OpenShell_AttachSandboxProvider_Handler(srv interface{}, ctx context.Conte
 	return interceptor(ctx, in, info, handler)
 }
 
+func _OpenShell_GetSandboxProviderStatus_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetSandboxProviderStatusRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OpenShellServer).GetSandboxProviderStatus(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OpenShell_GetSandboxProviderStatus_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OpenShellServer).GetSandboxProviderStatus(ctx, req.(*GetSandboxProviderStatusRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _OpenShell_DetachSandboxProvider_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DetachSandboxProviderRequest)
 	if err := dec(in); err != nil {
@@ -1269,6 +1303,10 @@ var OpenShell_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "AttachSandboxProvider",
 			Handler:    _OpenShell_AttachSandboxProvider_Handler,
+		},
+		{
+			MethodName: "GetSandboxProviderStatus",
+			Handler:    _OpenShell_GetSandboxProviderStatus_Handler,
 		},
 		{
 			MethodName: "DetachSandboxProvider",

@@ -23,6 +23,58 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type ProviderReadinessState int32
+
+const (
+	ProviderReadinessState_PROVIDER_READINESS_STATE_UNSPECIFIED ProviderReadinessState = 0
+	ProviderReadinessState_PROVIDER_READINESS_STATE_PENDING     ProviderReadinessState = 2
+	ProviderReadinessState_PROVIDER_READINESS_STATE_READY       ProviderReadinessState = 3
+	ProviderReadinessState_PROVIDER_READINESS_STATE_FAILED      ProviderReadinessState = 6
+)
+
+// Enum value maps for ProviderReadinessState.
+var (
+	ProviderReadinessState_name = map[int32]string{
+		0: "PROVIDER_READINESS_STATE_UNSPECIFIED",
+		2: "PROVIDER_READINESS_STATE_PENDING",
+		3: "PROVIDER_READINESS_STATE_READY",
+		6: "PROVIDER_READINESS_STATE_FAILED",
+	}
+	ProviderReadinessState_value = map[string]int32{
+		"PROVIDER_READINESS_STATE_UNSPECIFIED": 0,
+		"PROVIDER_READINESS_STATE_PENDING":     2,
+		"PROVIDER_READINESS_STATE_READY":       3,
+		"PROVIDER_READINESS_STATE_FAILED":      6,
+	}
+)
+
+func (x ProviderReadinessState) Enum() *ProviderReadinessState {
+	p := new(ProviderReadinessState)
+	*p = x
+	return p
+}
+
+func (x ProviderReadinessState) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (ProviderReadinessState) Descriptor() protoreflect.EnumDescriptor {
+	return file_v01pb_provider_proto_enumTypes[0].Descriptor()
+}
+
+func (ProviderReadinessState) Type() protoreflect.EnumType {
+	return &file_v01pb_provider_proto_enumTypes[0]
+}
+
+func (x ProviderReadinessState) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use ProviderReadinessState.Descriptor instead.
+func (ProviderReadinessState) EnumDescriptor() ([]byte, []int) {
+	return file_v01pb_provider_proto_rawDescGZIP(), []int{0}
+}
+
 type Provider struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	Metadata         *ObjectMeta            `protobuf:"bytes,1,opt,name=metadata,proto3" json:"metadata,omitempty"`
@@ -627,6 +679,154 @@ func (x *DetachSandboxProviderResponse) GetDetached() bool {
 	return false
 }
 
+type GetSandboxProviderStatusRequest struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Sandbox        string                 `protobuf:"bytes,1,opt,name=sandbox,proto3" json:"sandbox,omitempty"`
+	Provider       string                 `protobuf:"bytes,2,opt,name=provider,proto3" json:"provider,omitempty"`
+	WorkspaceScope *WorkspaceSelector     `protobuf:"bytes,4,opt,name=workspace_scope,json=workspaceScope,proto3" json:"workspace_scope,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *GetSandboxProviderStatusRequest) Reset() {
+	*x = GetSandboxProviderStatusRequest{}
+	mi := &file_v01pb_provider_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSandboxProviderStatusRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSandboxProviderStatusRequest) ProtoMessage() {}
+
+func (x *GetSandboxProviderStatusRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_v01pb_provider_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSandboxProviderStatusRequest.ProtoReflect.Descriptor instead.
+func (*GetSandboxProviderStatusRequest) Descriptor() ([]byte, []int) {
+	return file_v01pb_provider_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *GetSandboxProviderStatusRequest) GetSandbox() string {
+	if x != nil {
+		return x.Sandbox
+	}
+	return ""
+}
+
+func (x *GetSandboxProviderStatusRequest) GetProvider() string {
+	if x != nil {
+		return x.Provider
+	}
+	return ""
+}
+
+func (x *GetSandboxProviderStatusRequest) GetWorkspaceScope() *WorkspaceSelector {
+	if x != nil {
+		return x.WorkspaceScope
+	}
+	return nil
+}
+
+type GetSandboxProviderStatusResponse struct {
+	state         protoimpl.MessageState   `protogen:"open.v1"`
+	Status        *ProviderReadinessStatus `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSandboxProviderStatusResponse) Reset() {
+	*x = GetSandboxProviderStatusResponse{}
+	mi := &file_v01pb_provider_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSandboxProviderStatusResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSandboxProviderStatusResponse) ProtoMessage() {}
+
+func (x *GetSandboxProviderStatusResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_v01pb_provider_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSandboxProviderStatusResponse.ProtoReflect.Descriptor instead.
+func (*GetSandboxProviderStatusResponse) Descriptor() ([]byte, []int) {
+	return file_v01pb_provider_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *GetSandboxProviderStatusResponse) GetStatus() *ProviderReadinessStatus {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
+type ProviderReadinessStatus struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	State         ProviderReadinessState `protobuf:"varint,2,opt,name=state,proto3,enum=openshell_operator.v01.ProviderReadinessState" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProviderReadinessStatus) Reset() {
+	*x = ProviderReadinessStatus{}
+	mi := &file_v01pb_provider_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProviderReadinessStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProviderReadinessStatus) ProtoMessage() {}
+
+func (x *ProviderReadinessStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_v01pb_provider_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProviderReadinessStatus.ProtoReflect.Descriptor instead.
+func (*ProviderReadinessStatus) Descriptor() ([]byte, []int) {
+	return file_v01pb_provider_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ProviderReadinessStatus) GetState() ProviderReadinessState {
+	if x != nil {
+		return x.State
+	}
+	return ProviderReadinessState_PROVIDER_READINESS_STATE_UNSPECIFIED
+}
+
 var File_v01pb_provider_proto protoreflect.FileDescriptor
 
 const file_v01pb_provider_proto_rawDesc = "" +
@@ -674,7 +874,20 @@ const file_v01pb_provider_proto_rawDesc = "" +
 	"\x0fworkspace_scope\x18\x04 \x01(\v2).openshell_operator.v01.WorkspaceSelectorR\x0eworkspaceScope\"v\n" +
 	"\x1dDetachSandboxProviderResponse\x129\n" +
 	"\asandbox\x18\x01 \x01(\v2\x1f.openshell_operator.v01.SandboxR\asandbox\x12\x1a\n" +
-	"\bdetached\x18\x02 \x01(\bR\bdetachedBPZNgithub.com/openshell-operator/openshell-operator/internal/openshell/wire/v01pbb\x06proto3"
+	"\bdetached\x18\x02 \x01(\bR\bdetached\"\xab\x01\n" +
+	"\x1fGetSandboxProviderStatusRequest\x12\x18\n" +
+	"\asandbox\x18\x01 \x01(\tR\asandbox\x12\x1a\n" +
+	"\bprovider\x18\x02 \x01(\tR\bprovider\x12R\n" +
+	"\x0fworkspace_scope\x18\x04 \x01(\v2).openshell_operator.v01.WorkspaceSelectorR\x0eworkspaceScope\"k\n" +
+	" GetSandboxProviderStatusResponse\x12G\n" +
+	"\x06status\x18\x01 \x01(\v2/.openshell_operator.v01.ProviderReadinessStatusR\x06status\"_\n" +
+	"\x17ProviderReadinessStatus\x12D\n" +
+	"\x05state\x18\x02 \x01(\x0e2..openshell_operator.v01.ProviderReadinessStateR\x05state*\xb1\x01\n" +
+	"\x16ProviderReadinessState\x12(\n" +
+	"$PROVIDER_READINESS_STATE_UNSPECIFIED\x10\x00\x12$\n" +
+	" PROVIDER_READINESS_STATE_PENDING\x10\x02\x12\"\n" +
+	"\x1ePROVIDER_READINESS_STATE_READY\x10\x03\x12#\n" +
+	"\x1fPROVIDER_READINESS_STATE_FAILED\x10\x06BPZNgithub.com/openshell-operator/openshell-operator/internal/openshell/wire/v01pbb\x06proto3"
 
 var (
 	file_v01pb_provider_proto_rawDescOnce sync.Once
@@ -688,47 +901,55 @@ func file_v01pb_provider_proto_rawDescGZIP() []byte {
 	return file_v01pb_provider_proto_rawDescData
 }
 
-var file_v01pb_provider_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_v01pb_provider_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_v01pb_provider_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_v01pb_provider_proto_goTypes = []any{
-	(*Provider)(nil),                      // 0: openshell_operator.v01.Provider
-	(*ProviderResponse)(nil),              // 1: openshell_operator.v01.ProviderResponse
-	(*CreateProviderRequest)(nil),         // 2: openshell_operator.v01.CreateProviderRequest
-	(*GetProviderRequest)(nil),            // 3: openshell_operator.v01.GetProviderRequest
-	(*UpdateProviderRequest)(nil),         // 4: openshell_operator.v01.UpdateProviderRequest
-	(*DeleteProviderRequest)(nil),         // 5: openshell_operator.v01.DeleteProviderRequest
-	(*DeleteProviderResponse)(nil),        // 6: openshell_operator.v01.DeleteProviderResponse
-	(*AttachSandboxProviderRequest)(nil),  // 7: openshell_operator.v01.AttachSandboxProviderRequest
-	(*AttachSandboxProviderResponse)(nil), // 8: openshell_operator.v01.AttachSandboxProviderResponse
-	(*DetachSandboxProviderRequest)(nil),  // 9: openshell_operator.v01.DetachSandboxProviderRequest
-	(*DetachSandboxProviderResponse)(nil), // 10: openshell_operator.v01.DetachSandboxProviderResponse
-	nil,                                   // 11: openshell_operator.v01.Provider.CredentialsEntry
-	nil,                                   // 12: openshell_operator.v01.Provider.ConfigEntry
-	(*ObjectMeta)(nil),                    // 13: openshell_operator.v01.ObjectMeta
-	(*WorkspaceSelector)(nil),             // 14: openshell_operator.v01.WorkspaceSelector
-	(DeletionOutcome)(0),                  // 15: openshell_operator.v01.DeletionOutcome
-	(*Sandbox)(nil),                       // 16: openshell_operator.v01.Sandbox
+	(ProviderReadinessState)(0),              // 0: openshell_operator.v01.ProviderReadinessState
+	(*Provider)(nil),                         // 1: openshell_operator.v01.Provider
+	(*ProviderResponse)(nil),                 // 2: openshell_operator.v01.ProviderResponse
+	(*CreateProviderRequest)(nil),            // 3: openshell_operator.v01.CreateProviderRequest
+	(*GetProviderRequest)(nil),               // 4: openshell_operator.v01.GetProviderRequest
+	(*UpdateProviderRequest)(nil),            // 5: openshell_operator.v01.UpdateProviderRequest
+	(*DeleteProviderRequest)(nil),            // 6: openshell_operator.v01.DeleteProviderRequest
+	(*DeleteProviderResponse)(nil),           // 7: openshell_operator.v01.DeleteProviderResponse
+	(*AttachSandboxProviderRequest)(nil),     // 8: openshell_operator.v01.AttachSandboxProviderRequest
+	(*AttachSandboxProviderResponse)(nil),    // 9: openshell_operator.v01.AttachSandboxProviderResponse
+	(*DetachSandboxProviderRequest)(nil),     // 10: openshell_operator.v01.DetachSandboxProviderRequest
+	(*DetachSandboxProviderResponse)(nil),    // 11: openshell_operator.v01.DetachSandboxProviderResponse
+	(*GetSandboxProviderStatusRequest)(nil),  // 12: openshell_operator.v01.GetSandboxProviderStatusRequest
+	(*GetSandboxProviderStatusResponse)(nil), // 13: openshell_operator.v01.GetSandboxProviderStatusResponse
+	(*ProviderReadinessStatus)(nil),          // 14: openshell_operator.v01.ProviderReadinessStatus
+	nil,                                      // 15: openshell_operator.v01.Provider.CredentialsEntry
+	nil,                                      // 16: openshell_operator.v01.Provider.ConfigEntry
+	(*ObjectMeta)(nil),                       // 17: openshell_operator.v01.ObjectMeta
+	(*WorkspaceSelector)(nil),                // 18: openshell_operator.v01.WorkspaceSelector
+	(DeletionOutcome)(0),                     // 19: openshell_operator.v01.DeletionOutcome
+	(*Sandbox)(nil),                          // 20: openshell_operator.v01.Sandbox
 }
 var file_v01pb_provider_proto_depIdxs = []int32{
-	13, // 0: openshell_operator.v01.Provider.metadata:type_name -> openshell_operator.v01.ObjectMeta
-	11, // 1: openshell_operator.v01.Provider.credentials:type_name -> openshell_operator.v01.Provider.CredentialsEntry
-	12, // 2: openshell_operator.v01.Provider.config:type_name -> openshell_operator.v01.Provider.ConfigEntry
-	0,  // 3: openshell_operator.v01.ProviderResponse.provider:type_name -> openshell_operator.v01.Provider
-	0,  // 4: openshell_operator.v01.CreateProviderRequest.provider:type_name -> openshell_operator.v01.Provider
-	14, // 5: openshell_operator.v01.CreateProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
-	14, // 6: openshell_operator.v01.GetProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
-	0,  // 7: openshell_operator.v01.UpdateProviderRequest.provider:type_name -> openshell_operator.v01.Provider
-	14, // 8: openshell_operator.v01.UpdateProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
-	14, // 9: openshell_operator.v01.DeleteProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
-	15, // 10: openshell_operator.v01.DeleteProviderResponse.outcome:type_name -> openshell_operator.v01.DeletionOutcome
-	14, // 11: openshell_operator.v01.AttachSandboxProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
-	16, // 12: openshell_operator.v01.AttachSandboxProviderResponse.sandbox:type_name -> openshell_operator.v01.Sandbox
-	14, // 13: openshell_operator.v01.DetachSandboxProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
-	16, // 14: openshell_operator.v01.DetachSandboxProviderResponse.sandbox:type_name -> openshell_operator.v01.Sandbox
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	17, // 0: openshell_operator.v01.Provider.metadata:type_name -> openshell_operator.v01.ObjectMeta
+	15, // 1: openshell_operator.v01.Provider.credentials:type_name -> openshell_operator.v01.Provider.CredentialsEntry
+	16, // 2: openshell_operator.v01.Provider.config:type_name -> openshell_operator.v01.Provider.ConfigEntry
+	1,  // 3: openshell_operator.v01.ProviderResponse.provider:type_name -> openshell_operator.v01.Provider
+	1,  // 4: openshell_operator.v01.CreateProviderRequest.provider:type_name -> openshell_operator.v01.Provider
+	18, // 5: openshell_operator.v01.CreateProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
+	18, // 6: openshell_operator.v01.GetProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
+	1,  // 7: openshell_operator.v01.UpdateProviderRequest.provider:type_name -> openshell_operator.v01.Provider
+	18, // 8: openshell_operator.v01.UpdateProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
+	18, // 9: openshell_operator.v01.DeleteProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
+	19, // 10: openshell_operator.v01.DeleteProviderResponse.outcome:type_name -> openshell_operator.v01.DeletionOutcome
+	18, // 11: openshell_operator.v01.AttachSandboxProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
+	20, // 12: openshell_operator.v01.AttachSandboxProviderResponse.sandbox:type_name -> openshell_operator.v01.Sandbox
+	18, // 13: openshell_operator.v01.DetachSandboxProviderRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
+	20, // 14: openshell_operator.v01.DetachSandboxProviderResponse.sandbox:type_name -> openshell_operator.v01.Sandbox
+	18, // 15: openshell_operator.v01.GetSandboxProviderStatusRequest.workspace_scope:type_name -> openshell_operator.v01.WorkspaceSelector
+	14, // 16: openshell_operator.v01.GetSandboxProviderStatusResponse.status:type_name -> openshell_operator.v01.ProviderReadinessStatus
+	0,  // 17: openshell_operator.v01.ProviderReadinessStatus.state:type_name -> openshell_operator.v01.ProviderReadinessState
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_v01pb_provider_proto_init() }
@@ -743,13 +964,14 @@ func file_v01pb_provider_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_v01pb_provider_proto_rawDesc), len(file_v01pb_provider_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   13,
+			NumEnums:      1,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
 		GoTypes:           file_v01pb_provider_proto_goTypes,
 		DependencyIndexes: file_v01pb_provider_proto_depIdxs,
+		EnumInfos:         file_v01pb_provider_proto_enumTypes,
 		MessageInfos:      file_v01pb_provider_proto_msgTypes,
 	}.Build()
 	File_v01pb_provider_proto = out.File

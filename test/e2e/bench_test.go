@@ -1,0 +1,148 @@
+//go:build e2e && bench
+
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/access/accessclient"
+	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
+	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	. "github.com/openshell-operator/openshell-operator/test/testbed"
+)
+
+// race runs each contestant in turn, again and again, and prints the medians.
+func race(title string, rounds int, contestants map[string]func() time.Duration) {
+	times := map[string][]time.Duration{}
+	for range rounds {
+		for name, contestant := range contestants {
+			times[name] = append(times[name], contestant())
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(times)) {
+		slices.Sort(times[name])
+		fmt.Printf("MEASURED %s, %s: %s\n", title, name, times[name][rounds/2].Round(time.Millisecond))
+	}
+}
+
+func timing(act func()) func() time.Duration {
+	return func() time.Duration {
+		began := time.Now()
+		act()
+		return time.Since(began)
+	}
+}
+
+// This reports figures, and asserts none. make bench-e2e runs it.
+var _ = Describe("Benchmark", Ordered, ContinueOnFailure, func() {
+	var t *team
+	var me person
+	openshellCLI := os.Getenv("OPENSHELL_CLI")
+	cli := func(args ...string) { run(openshellCLI, append([]string{"--gateway", "bench"}, args...)...) }
+	byRoute := func(args ...string) map[string]func() time.Duration {
+		all := map[string]func() time.Duration{}
+		for _, route := range []string{"access", "direct", "port-forward"} {
+			all[route] = timing(func() {
+				Expect(me.command(append([]string{"exec", "--route", route, "dev", "--"}, args...)...).Run()).To(Succeed())
+			})
+		}
+		return all
+	}
+	BeforeAll(func() {
+		t = newTeam("e2e-bench")
+		me = person{team: t}
+		GinkgoT().Setenv("XDG_CONFIG_HOME", GinkgoT().TempDir())
+		me.run("setup", "main", "--name", "bench", "--route", "direct")
+	})
+
+	It("starts an exec", func() {
+		contestants := byRoute("true")
+		if name := t.ref().Name; openshellCLI != "" {
+			contestants["OpenShell's CLI"] = timing(func() { cli("sandbox", "exec", "--name", name, "--", "true") })
+		}
+		race("exec", 31, contestants)
+	})
+
+	It("carries output", func() { race("64 MiB of output", 3, byRoute("dd", "if=/dev/urandom", "bs=1M", "count=64")) })
+
+	It("holds 500 idle sessions in one replica of the access API", func(ctx context.Context) {
+		access, ref := must(accessclient.New(k8s.Config, client.ObjectKeyFromObject(t.sandbox()), protocol.Exec)), t.ref()
+		for range 500 {
+			input, keyboard := io.Pipe()
+			defer keyboard.Close()
+			output := gbytes.NewBuffer()
+			go func() {
+				_, err := access.Exec(ctx, ref, openshell.Command{Args: []string{"sh", "-c", "echo open; exec cat"}, Stdin: input, Stdout: output})
+				fmt.Fprint(output, err)
+			}()
+			Eventually(output, "30s", "10ms").Should(gbytes.Say("open"))
+		}
+		Eventually(t.sandbox).Should(HaveSessions(500))
+		pod := kubectl("--namespace", operatorNamespace, "get", "pods", "--selector=app.kubernetes.io/name=openshell-operator-access", "--sort-by=.metadata.creationTimestamp", "--output=jsonpath={.items[-1].metadata.name}")
+		metrics := kubectl("get", "--raw", "/api/v1/namespaces/"+operatorNamespace+"/pods/"+pod+":8080/proxy/metrics")
+		resident := must(strconv.ParseFloat(regexp.MustCompile(`(?m)^process_resident_memory_bytes (.*)`).FindStringSubmatch(metrics)[1], 64))
+		fmt.Printf("MEASURED 500 idle sessions: %.0f MiB\n", resident/(1<<20))
+	})
+
+	It("creates a sandbox", func() {
+		if openshellCLI == "" {
+			Skip("OPENSHELL_CLI is not set")
+		}
+		Eventually(t.sandbox).Should(HaveSessions(0))
+		round := 0
+		race("from nothing to an exec", 5, map[string]func() time.Duration{
+			"apply": func() time.Duration {
+				round++
+				name := fmt.Sprint("new-", round)
+				defer t.kubectl("delete", "osbx/"+name)
+				return timing(func() {
+					t.create("{apiVersion: openshell-operator.dev/v1alpha1, kind: Sandbox, metadata: {name: " + name + "}, spec: {gatewayRef: {name: main}}}")
+					me.run("exec", name, "--", "true")
+				})()
+			},
+			"OpenShell's CLI": func() time.Duration {
+				round++
+				name := fmt.Sprint("new-", round)
+				defer cli("sandbox", "delete", name)
+				return timing(func() {
+					cli("sandbox", "create", "--name", name, "--detach")
+					cli("sandbox", "exec", "--name", name, "--", "true")
+				})()
+			},
+		})
+	})
+
+	It("wakes a sandbox", func() {
+		needsPods()
+		gateway, ref := t.dial(), t.ref()
+		afterIdleStop := func(wake func()) func() time.Duration {
+			return func() time.Duration {
+				Eventually(t.readyReason).WithArguments("dev").Should(Equal(v1alpha1.ReasonIdle))
+				defer func() { Eventually(t.readyReason).WithArguments("dev").Should(Equal(v1alpha1.ReasonRunning)) }()
+				return timing(wake)()
+			}
+		}
+		t.kubectl("patch", "osbx/dev", "--type=merge", "--patch", `{"spec": {"idleTimeout": "10s"}}`)
+		race("from idle", 5, map[string]func() time.Duration{
+			"exec": afterIdleStop(func() { me.run("exec", "dev", "--", "true") }),
+			"a bare Start": afterIdleStop(func() {
+				Expect(gateway.StartSandbox(ctx, ref.Name)).To(Succeed())
+				Eventually(func() (any, error) { return gateway.GetSandbox(ctx, ref.Name) }, "4m", "50ms").Should(HaveField("Phase", openshell.PhaseReady))
+			}),
+		})
+	})
+})
