@@ -54,7 +54,7 @@ func (g *Gateway) Purged() bool {
 // ManagedGateway is a gateway that the operator runs, in a runtime namespace of its own.
 // An edit that needs a restart waits for a drain, and keeps keys and database.
 //
-// +kubebuilder:validation:XValidation:rule="!self.version.startsWith('0.0.') || has(self.allowPrivilegedSandboxes) && self.allowPrivilegedSandboxes",message="OpenShell 0.0.x runs sandbox pods as root with SYS_ADMIN; set allowPrivilegedSandboxes: true, or use 0.1.x"
+// +kubebuilder:validation:XValidation:rule="!self.version.startsWith('0.0.') || has(self.allowPrivilegedSandboxes) && self.allowPrivilegedSandboxes",message="OpenShell 0.0.x runs root containers with added capabilities in each sandbox pod; set allowPrivilegedSandboxes: true, or use 0.1.x"
 // +kubebuilder:validation:XValidation:rule="!self.version.startsWith('0.0.') || !has(self.images) || !has(self.images.sandboxRuntime)",message="OpenShell 0.0.x has no sandbox runtime image; remove images.sandboxRuntime"
 // +kubebuilder:validation:XValidation:rule="self.version.startsWith('0.0.') || !has(self.topology)",message="OpenShell 0.1.x runs each supervisor in a pod of its own; remove topology"
 // +kubebuilder:validation:XValidation:rule="!self.version.startsWith('0.0.') || !has(self.oidc) || !has(self.oidc.jwksAllowedOrigins)",message="OpenShell 0.0.x has no such setting; remove oidc.jwksAllowedOrigins"

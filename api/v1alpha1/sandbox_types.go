@@ -30,7 +30,7 @@ type SandboxSpec struct {
 	// expireTime is when the sandbox starts to drain, and then stops, such as 2027-01-31T18:00:00Z. Move or remove
 	// it to start the sandbox again.
 	// +kubebuilder:validation:Type=string
-	// +kubebuilder:validation:Format=""
+	// +kubebuilder:validation:Schemaless
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:XValidation:rule="self.matches('^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$') && !format.datetime().validate(self).hasValue()",message="must be a date and time, such as 2027-01-31T18:00:00Z; to stop the sandbox some time after its last use, set idleTimeout"
 	// +optional

@@ -41,12 +41,14 @@ var _ = Describe("A client certificate", func() {
 	})
 
 	It("that is not valid yet is not called expired", func() {
-		Expect(target.Config(time.Now().AddDate(-2, 0, 0))).Error().To(MatchError(And(ContainSubstring("not valid until"), Not(ContainSubstring("expired")))))
+		_, err := target.Config(time.Now().AddDate(-2, 0, 0))
+		Expect(err).To(MatchError(And(ContainSubstring("not valid until"), Not(ContainSubstring("expired")))))
 	})
 
 	It("of X.509 version 1 is named as the cause", func() {
 		target.Credentials["tls.crt"] = version1(target.Credentials["tls.crt"])
-		Expect(target.Config(time.Now())).Error().To(MatchError(ContainSubstring("X.509 version 1")))
+		_, err := target.Config(time.Now())
+		Expect(err).To(MatchError(ContainSubstring("X.509 version 1")))
 	})
 
 	It("beside an empty ca.crt trusts the system's roots", func() {

@@ -819,8 +819,9 @@ spec:
                 - version
                 type: object
                 x-kubernetes-validations:
-                - message: 'OpenShell 0.0.x runs sandbox pods as root with SYS_ADMIN;
-                    set allowPrivilegedSandboxes: true, or use 0.1.x'
+                - message: 'OpenShell 0.0.x runs root containers with added capabilities
+                    in each sandbox pod; set allowPrivilegedSandboxes: true, or use
+                    0.1.x'
                   rule: '!self.version.startsWith(''0.0.'') || has(self.allowPrivilegedSandboxes)
                     && self.allowPrivilegedSandboxes'
                 - message: OpenShell 0.0.x has no sandbox runtime image; remove images.sandboxRuntime

@@ -6,5 +6,5 @@ metadata:
 spec:
   managed:
     version: 0.0.111
-    # OpenShell 0.0.x runs its sandbox pods with SYS_ADMIN. 0.1.x does not need this.
+    # OpenShell 0.0.x runs root containers with added capabilities in each sandbox's pod. 0.1.x does not.
     allowPrivilegedSandboxes: true

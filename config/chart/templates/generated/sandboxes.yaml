@@ -180,7 +180,6 @@ spec:
                 description: |-
                   expireTime is when the sandbox starts to drain, and then stops, such as 2027-01-31T18:00:00Z. Move or remove
                   it to start the sandbox again.
-                format: date-time
                 maxLength: 64
                 type: string
                 x-kubernetes-validations:
