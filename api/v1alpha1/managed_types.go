@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	networkingv1 "k8s.io/api/networking/v1"
-
 	"k8s.io/apimachinery/pkg/api/meta"
 )
 

@@ -9,8 +9,6 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/openshell-operator/openshell-operator/internal/workload"
-
 	_ "golang.org/x/crypto/x509roots/fallback" // the image has no CA certificates of its own
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/klog/v2"
@@ -21,6 +19,7 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/internal/operator"
 	"github.com/openshell-operator/openshell-operator/internal/version"
+	"github.com/openshell-operator/openshell-operator/internal/workload"
 )
 
 func main() {

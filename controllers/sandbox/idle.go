@@ -4,9 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/openshell-operator/openshell-operator/internal/metrics"
-
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/metrics"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 )
 

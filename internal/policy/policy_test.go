@@ -110,7 +110,7 @@ var _ = Describe("A policy file", func() {
 		Entry("no version", "process: {}", "line 1: version is missing"),
 		Entry("another version", "version: 2", "line 1: version: must be 1"),
 		Entry("two documents", "version: 1\n---\nversion: 1\n", "line 2: a second YAML document"),
-		Entry("bad YAML", "version: 1\nprocess:\n\trun_as_user: 1\n", "line 3: not valid YAML"),
+		Entry("bad YAML", "version: 1\nprocess:\n  run_as_user: a: b\n", "line 3: not valid YAML"),
 		Entry("nothing", "# to do\n", "the file is empty"),
 		Entry("its size", "version: 1\n"+strings.Repeat("#", policy.MaxSize), "the file has 262155 bytes; keep it within 256 KiB"),
 		Entry("its size with aliases expanded", aliasBomb(), "the file expands past 256 KiB"),

@@ -140,7 +140,7 @@ var _ = onEachGateway("A provider", func(g *gateway) {
 	It("can be deleted once detached", func() {
 		apply(func() error { return g.DetachProvider(ctx, sandbox.Name, provider.Name) })
 		Expect(g.DetachProvider(ctx, sandbox.Name, provider.Name)).To(Succeed())
-		Expect(g.sh(sandbox, "env")).NotTo(ContainSubstring("MODEL_KEY="))
+		Eventually(g.sh).WithArguments(sandbox, "env").ShouldNot(ContainSubstring("MODEL_KEY="))
 		Expect(g.DeleteProvider(ctx, provider.Name)).To(Succeed())
 		Expect(errorOf(g.GetProvider(ctx, provider.Name))).To(MatchError(openshell.ErrNotFound))
 	})

@@ -5,9 +5,8 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/openshell-operator/openshell-operator/internal/workload"
-
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/workload"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
 )
 

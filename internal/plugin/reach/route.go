@@ -13,11 +13,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/openshell-operator/openshell-operator/internal/openshell/transport"
-
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/openshell-operator/openshell-operator/internal/openshell/transport"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
 )
 
