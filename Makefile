@@ -89,7 +89,7 @@ test: ## Run the specs, on a real API server and the simulator.
 # Specs mostly wait, so four groups run side by side, and the longest suites in several processes each.
 # Rarer garbage collection trades memory for CPU.
 .PHONY: test-faults test-managed test-controllers test-others
-ginkgo := go run github.com/onsi/ginkgo/v2/ginkgo --timeout=30m --succinct --no-color
+ginkgo := go run github.com/onsi/ginkgo/v2/ginkgo --timeout=30m --succinct --no-color --keep-going
 test-faults test-managed test-controllers test-others test-crashes: export GOGC := 800
 test-faults test-managed test-controllers test-others test-crashes: export GOMEMLIMIT := 900MiB
 test-race: export GOGC := 200
@@ -115,7 +115,7 @@ test-crashes: ## Crash the operator at every write in all three ways, and play t
 test-race: ## Run the controllers and the concurrent packages under the race detector. Needs a C compiler.
 	$(call install-tools,control-plane)
 	CGO_ENABLED=1 go test -race -count=1 ./internal/drain ./internal/loop ./internal/session ./internal/openshell/... ./internal/plugin/... ./test/simulator
-	CGO_ENABLED=1 $(ginkgo) --race --procs=3 --keep-going ./controllers/... ./test/managed ./test/recovery
+	CGO_ENABLED=1 $(ginkgo) --race --procs=3 ./controllers/... ./test/managed ./test/recovery
 	CGO_ENABLED=1 $(ginkgo) --race --focus='The access API' ./cmd/kubectl-openshell
 
 .PHONY: test-oldest-kubernetes

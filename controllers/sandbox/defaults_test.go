@@ -65,7 +65,7 @@ var _ = onEachDialect("sandboxDefaults and presets", func(string) {
 		})
 		Expect(actual(sandbox)).To(And(
 			HaveField("Image", "agent:1"), HaveField("Env", And(HaveKeyWithValue("A", "default"), HaveKeyWithValue("B", "own"))),
-			HaveField("Resources.Limits", Equal(map[string]string{"cpu": "1", "memory": "512Mi"})), HaveField("Resources.Requests", HaveKeyWithValue("memory", "512Mi")),
+			HaveField("Limits", Equal(map[string]string{"cpu": "1", "memory": "512Mi"})), HaveField("Requests", HaveKeyWithValue("memory", "512Mi")),
 		))
 		Expect(hosts(sandbox)()).To(ConsistOf("base.example.com"))
 		Expect(sandbox).To(And(HaveField("Generation", BeEquivalentTo(1)), HaveField("Spec.Image", ""), HaveField("Spec.Policy", BeNil())))

@@ -55,7 +55,7 @@ var _ = onEachDialect("A Sandbox's providers", func(string) {
 		Eventually(w.Live(provider)).Should(And(HaveField("Status.Sandboxes", HaveValue(BeEquivalentTo(1))), HaveField("Status.UpdatedSandboxes", HaveValue(BeZero()))))
 		sim.ReleaseLoads()
 		Eventually(w.Live(sandbox)).Should(And(BeReady(), haveKeys(v1alpha1.KeysLoaded), needRestart(v1alpha1.ReasonKeysChanged)))
-		Eventually(w.Live(provider)).Should(HaveField("Status.UpdatedSandboxes", HaveValue(BeEquivalentTo(1))))
+		Consistently(w.Live(provider)).Should(HaveField("Status.UpdatedSandboxes", HaveValue(BeZero())), "the main process lacks the key")
 		Expect(newKeys()).To(HaveKeyWithValue("MODEL_KEY", "second"))
 		Expect(mainKeys()).To(HaveKeyWithValue("MODEL_KEY", "first"))
 		Expect(calls("StopSandbox")()).To(BeZero())
@@ -66,6 +66,7 @@ var _ = onEachDialect("A Sandbox's providers", func(string) {
 		Expect(sim.StartSandbox(name)).To(Succeed())
 		w.Operator.Start()
 		Eventually(w.Live(sandbox)).Should(And(haveKeys(v1alpha1.KeysCurrent), Not(needRestart(""))))
+		Eventually(w.Live(provider)).Should(HaveField("Status.UpdatedSandboxes", HaveValue(BeEquivalentTo(1))))
 	})
 
 	It("restart it through the drain, if asked to", func() {

@@ -88,7 +88,7 @@ var _ = Describe("The samples", func() {
 	})
 	entries, _ := os.ReadDir(root) // the spec above fails if there is no such directory
 	for _, entry := range entries {
-		if entry.IsDir() && entry.Name() != "ceilings" {
+		if entry.IsDir() && entry.Name() != "ceilings" && entry.Name() != "access" { // these two hold no Sandbox
 			It("become Ready alone: "+entry.Name(), func() { expectReady(filepath.Join(root, entry.Name())) })
 		}
 	}

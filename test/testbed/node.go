@@ -77,7 +77,11 @@ func (w *World) startNode(gateway types.NamespacedName, sim *simulator.Simulator
 		sim.UseCluster(n.wake)
 	}
 	sim.Down()
-	nodes.Store(strings.TrimPrefix(Endpoint(gateway), "https://"), n)
+	runtime := workload.Runtime{Namespace: n.namespace}
+	if w.Operator != nil {
+		runtime.ClusterDomain = w.Operator.Options.ClusterDomain
+	}
+	nodes.Store(strings.TrimPrefix(runtime.Endpoint(), "https://"), n)
 
 	ctx, cancel := context.WithCancel(w.Ctx)
 	var running sync.WaitGroup
