@@ -19,7 +19,7 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 	"github.com/openshell-operator/openshell-operator/internal/workload"
 )
 
@@ -116,7 +116,7 @@ func (t *team) expectNothingLeft() {
 // dial connects as a user does: with the client Secret, through a port-forward.
 func (t *team) dial() openshell.Client {
 	GinkgoHelper()
-	gateway := must(reach.Router{Cluster: k8s, Access: reach.Access{Route: reach.RoutePortForward}}.Open(ctx, t.gateway()))
+	gateway := must(connect.Router{Cluster: k8s, Access: connect.Access{Route: connect.RoutePortForward}}.Open(ctx, t.gateway()))
 	DeferCleanup(gateway.Close)
 	return gateway
 }

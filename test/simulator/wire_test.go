@@ -55,8 +55,8 @@ var _ = Describe("The wire", func() {
 		sim := start(simulator.Options{})
 		must(sim.CreateSandbox(openshell.NewSandbox{Name: "dev"}))
 		conn := rawConnection(sim)
-		health := func(patience time.Duration) error {
-			ctx, cancel := context.WithTimeout(ctx, patience)
+		health := func(timeout time.Duration) error {
+			ctx, cancel := context.WithTimeout(ctx, timeout)
 			defer cancel()
 			return conn.Invoke(ctx, service+"Health", &commonpb.HealthRequest{}, &emptypb.Empty{})
 		}

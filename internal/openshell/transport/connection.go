@@ -57,8 +57,8 @@ func parseEndpoint(endpoint string) (target, error) {
 
 // connection is a gRPC channel over a single socket, which is never replaced.
 type connection struct {
-	channel *grpc.ClientConn
-	witness *witness
+	channel  *grpc.ClientConn
+	recorder *errorRecorder
 	// usable ends when the connection takes no new users. It closes once the last one has left.
 	usable context.Context
 	retire context.CancelFunc
@@ -106,14 +106,14 @@ func (l *Link) dial(ctx context.Context) (*connection, error) {
 	if l.target.secure {
 		security = credentials.NewTLS(l.options.TLS)
 	}
-	conn := &connection{witness: newWitness(security)}
+	conn := &connection{recorder: newErrorRecorder(security)}
 	conn.channel, err = grpc.NewClient("passthrough:///"+l.target.address, append([]grpc.DialOption{
-		grpc.WithTransportCredentials(conn.witness),
+		grpc.WithTransportCredentials(conn.recorder),
 		grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) {
 			if socket, first := <-sockets; first {
 				return socket, nil
 			}
-			conn.witness.record(net.ErrClosed)
+			conn.recorder.record(net.ErrClosed)
 			return nil, net.ErrClosed
 		}),
 	}, channelOptions...)...)

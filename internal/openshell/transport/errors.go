@@ -69,7 +69,7 @@ func (c *connection) explain(ctx context.Context, err error) error {
 		if ctx.Err() != nil {
 			return explainContext(ctx.Err())
 		}
-		if cause := c.witness.failure(); cause != nil {
+		if cause := c.recorder.failure(); cause != nil {
 			return explainBreak(cause)
 		}
 	}

@@ -16,13 +16,13 @@ import (
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
 )
 
 // Importer writes manifests for one Gateway. It only ever reads.
 type Importer struct {
-	Router            reach.Router
+	Router            connect.Router
 	Gateway           *v1alpha1.Gateway
 	OperatorNamespace string
 	// Only, unless empty, names the sandboxes to import, as the gateway does.
@@ -43,24 +43,24 @@ func (i Importer) Manifests(ctx context.Context) ([]*Manifest, error) {
 		return nil, err
 	}
 	defer client.Close()
-	if err := reach.Identify(ctx, client, i.Gateway); err != nil {
+	if err := connect.Identify(ctx, client, i.Gateway); err != nil {
 		return nil, err
 	}
 	remotes, err := client.ListSandboxes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	census, err := Take(ctx, i.Router.Cluster, i.OperatorNamespace)
+	owners, err := ListOwners(ctx, i.Router.Cluster, i.OperatorNamespace)
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := i.choose(census.Sort(remotes))
+	chosen, err := i.choose(owners.Sort(remotes))
 	if err != nil {
 		return nil, err
 	}
 
 	taken := map[string]bool{}
-	for _, resource := range census.Sandboxes {
+	for _, resource := range owners.Sandboxes {
 		taken[resource.Name] = taken[resource.Name] || resource.Namespace == i.Gateway.Namespace
 	}
 	var manifests []*Manifest

@@ -31,8 +31,8 @@ func Holds(resource Resource, conditionType string) *metav1.Condition {
 	return nil
 }
 
-// Obstacle returns the condition that says what holds a resource back, or nil if nothing does.
-func Obstacle(resource Resource) *metav1.Condition {
+// Blocker returns the condition that says what holds a resource back, or nil if nothing does.
+func Blocker(resource Resource) *metav1.Condition {
 	ready := meta.FindStatusCondition(resource.Progress().Conditions, v1alpha1.ConditionReady)
 	switch {
 	case ready == nil:

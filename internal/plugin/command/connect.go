@@ -32,7 +32,7 @@ shell, with its job and its screen. Elsewhere it opens a new one.`,
 			if !p.onTerminal() {
 				return errors.New("connect needs a terminal; in a script, use: kubectl openshell exec NAME -- COMMAND")
 			}
-			found, err := sandbox.Await(cmd.Context(), sandbox.Awake, p.patience, p.say())
+			found, err := sandbox.Await(cmd.Context(), sandbox.Awake, p.timeout, p.say())
 			if err != nil {
 				return err
 			}

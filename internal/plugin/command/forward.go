@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/tunnel"
 )
 
@@ -78,7 +78,7 @@ func (p *plugin) forwardGateway(ctx context.Context, name string, local []string
 	if err != nil {
 		return err
 	}
-	endpoint, err := reach.Endpoint(gateway)
+	endpoint, err := connect.Endpoint(gateway)
 	if err != nil {
 		return err
 	}

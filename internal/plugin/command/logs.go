@@ -38,7 +38,7 @@ func (p *plugin) logs() *cobra.Command {
 			if main {
 				find, show = sandbox.Running, logs.PrintMain
 			}
-			found, err := sandbox.Await(cmd.Context(), find, p.patience, p.say())
+			found, err := sandbox.Await(cmd.Context(), find, p.timeout, p.say())
 			if err != nil {
 				return err
 			}

@@ -14,8 +14,8 @@ import (
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
 	"github.com/openshell-operator/openshell-operator/internal/version"
 )
 
@@ -23,9 +23,9 @@ import (
 type plugin struct {
 	streams console.Streams
 	kubectl *genericclioptions.ConfigFlags
-	access  reach.Access
-	// patience is how long a command waits for its sandbox at the start.
-	patience time.Duration
+	access  connect.Access
+	// timeout is how long a command waits for its sandbox at the start.
+	timeout time.Duration
 }
 
 const (
@@ -35,7 +35,7 @@ const (
 
 // New returns the root command.
 func New(streams console.Streams) *cobra.Command {
-	p := &plugin{streams: streams, kubectl: genericclioptions.NewConfigFlags(true), access: reach.Access{Route: reach.RouteAuto}}
+	p := &plugin{streams: streams, kubectl: genericclioptions.NewConfigFlags(true), access: connect.Access{Route: connect.RouteAuto}}
 	root := &cobra.Command{
 		Use:           "kubectl-openshell",
 		Short:         "Work with the sandboxes and gateways of openshell-operator",
@@ -87,9 +87,9 @@ func (p *plugin) cluster() (*cluster.Cluster, error) {
 	return cluster.New(config, namespace)
 }
 
-func (p *plugin) router() (reach.Router, error) {
+func (p *plugin) router() (connect.Router, error) {
 	c, err := p.cluster()
-	return reach.Router{Cluster: c, Access: p.access}, err
+	return connect.Router{Cluster: c, Access: p.access}, err
 }
 
 // say prints the plugin's own remarks, apart from a command's output.
@@ -99,17 +99,17 @@ func (p *plugin) say() console.Say { return console.Lines(p.streams.Err, console
 func (p *plugin) gatewayFlags(cmd *cobra.Command) {
 	cmd.Flags().Var(&p.access.Route, "route", "The way in: auto, access (the access API), or straight to the gateway by direct or port-forward")
 	cmd.Flags().StringVar(&p.access.TokenFile, "gateway-token-file", "", "A file with your own bearer token for the gateway, to use in place of the Secret's login")
-	completeFlag(cmd, "route", reach.Routes...)
+	completeFlag(cmd, "route", connect.Routes...)
 }
 
 // sandboxFlags adds the flags of a command that speaks to a sandbox.
 func (p *plugin) sandboxFlags(cmd *cobra.Command) {
 	p.gatewayFlags(cmd)
-	cmd.Flags().DurationVar(&p.patience, "timeout", time.Minute, "How long to wait at first for a sandbox that is starting or a gateway that is away")
+	cmd.Flags().DurationVar(&p.timeout, "timeout", time.Minute, "How long to wait at first for a sandbox that is starting or a gateway that is away")
 }
 
 // follow starts to follow the Sandbox that an argument names.
-func (p *plugin) follow(ctx context.Context, argument string, purpose protocol.Subresource) (*reach.Sandbox, error) {
+func (p *plugin) follow(ctx context.Context, argument string, purpose protocol.Subresource) (*connect.Sandbox, error) {
 	name, err := nameOf(kindSandbox, argument)
 	if err != nil {
 		return nil, err
@@ -122,20 +122,20 @@ func (p *plugin) follow(ctx context.Context, argument string, purpose protocol.S
 }
 
 // running is follow, and then the wait until a command can run.
-func (p *plugin) running(ctx context.Context, argument string, purpose protocol.Subresource) (*reach.Sandbox, *reach.Found, error) {
+func (p *plugin) running(ctx context.Context, argument string, purpose protocol.Subresource) (*connect.Sandbox, *connect.Found, error) {
 	sandbox, err := p.follow(ctx, argument, purpose)
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := sandbox.Await(ctx, sandbox.Awake, p.patience, p.say())
+	found, err := sandbox.Await(ctx, sandbox.Awake, p.timeout, p.say())
 	return sandbox, found, err
 }
 
 // gateway reads the Gateway that an argument names.
-func (p *plugin) gateway(ctx context.Context, argument string) (reach.Router, *v1alpha1.Gateway, error) {
+func (p *plugin) gateway(ctx context.Context, argument string) (connect.Router, *v1alpha1.Gateway, error) {
 	name, err := nameOf(kindGateway, argument)
 	if err != nil {
-		return reach.Router{}, nil, err
+		return connect.Router{}, nil, err
 	}
 	router, err := p.router()
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/openshell-operator/openshell-operator/internal/plugin/clientry"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/cliconfig"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
 )
 
@@ -36,7 +36,7 @@ A gateway that cannot be reached from here gets a loopback port, which "forward 
 			if err != nil {
 				return err
 			}
-			entry, forwarded, err := clientry.Plan(cmd.Context(), router, gateway, chosen)
+			entry, forwarded, err := cliconfig.Plan(cmd.Context(), router, gateway, chosen)
 			if err != nil {
 				return err
 			}

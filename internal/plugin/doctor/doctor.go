@@ -12,8 +12,8 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
 )
 
 // Level is how bad a finding is.
@@ -37,7 +37,7 @@ type Finding struct {
 
 // Doctor examines one namespace, or all of them if Namespace is empty.
 type Doctor struct {
-	Router                       reach.Router
+	Router                       connect.Router
 	Namespace, OperatorNamespace string
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/ownership"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/adopt"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 )
 
 const (
@@ -41,7 +41,7 @@ func (d Doctor) gateways(ctx context.Context, found *findings, gateways []v1alph
 	}
 	_ = visitors.Wait() // each visit holds its own error
 
-	census, err := adopt.Take(ctx, d.Router.Cluster, d.OperatorNamespace)
+	owners, err := adopt.ListOwners(ctx, d.Router.Cluster, d.OperatorNamespace)
 	if err != nil {
 		found.unread("sandboxes", err)
 		return
@@ -50,7 +50,7 @@ func (d Doctor) gateways(ctx context.Context, found *findings, gateways []v1alph
 		gateway := &gateways[i]
 		switch subject := subjectOf("gateway", gateway); {
 		case v == nil:
-		case reach.LacksRight(v.err):
+		case connect.LacksRight(v.err):
 			found.add(Skipped, subject, "", "it is Ready, but was not tried from here: %v", v.err)
 		case v.err != nil:
 			fix := "check your network's way to " + gateway.Status.Endpoint + ", and that the operator is running"
@@ -60,7 +60,7 @@ func (d Doctor) gateways(ctx context.Context, found *findings, gateways []v1alph
 			found.add(Problem, subject, fix, "its status says Ready, but from here: %v", v.err)
 		default:
 			found.add(OK, subject, "", "OpenShell %s answers at %s", v.version, gateway.Status.Endpoint)
-			strays(found, gateway, census.Sort(v.sandboxes))
+			strays(found, gateway, owners.Sort(v.sandboxes))
 		}
 	}
 }
@@ -73,7 +73,7 @@ func (d Doctor) visit(ctx context.Context, gateway *v1alpha1.Gateway) *visit {
 		return &visit{err: err}
 	}
 	defer client.Close()
-	v := &visit{version: client.Version(), err: reach.Identify(ctx, client, gateway)}
+	v := &visit{version: client.Version(), err: connect.Identify(ctx, client, gateway)}
 	if v.err == nil {
 		v.sandboxes, v.err = client.ListSandboxes(ctx)
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
 )
 
-// patience is how long the operator may take over something before it counts as stuck. A stop alone can take 30 s.
-const patience = 2 * time.Minute
+// stuckAfter is how long the operator may take over something before it counts as stuck. A stop alone can take 30 s.
+const stuckAfter = 2 * time.Minute
 
 type resource struct {
 	kind, shortName string
@@ -34,42 +34,42 @@ func (r resource) kubectl(verb string) string {
 // conditions repeats what the operator reports of living resources.
 func conditions(found *findings, resources []resource) {
 	for _, r := range resources {
-		subject, obstacle := subjectOf(r.kind, r), cluster.Obstacle(r)
+		subject, blocker := subjectOf(r.kind, r), cluster.Blocker(r)
 		for _, conditionType := range []string{v1alpha1.ConditionKeyExposed, v1alpha1.ConditionEnvWarning, v1alpha1.ConditionServicesOpen, v1alpha1.ConditionNotRetained} {
 			if warning := cluster.Holds(r, conditionType); warning != nil {
 				found.add(Warning, subject, "do as the message says, with: "+r.kubectl("edit"), "%s: %s", conditionType, warning.Message)
 			}
 		}
 		switch {
-		case r.GetDeletionTimestamp() != nil || obstacle == nil:
-		case r.Progress().ObservedGeneration < 0 && time.Since(r.GetCreationTimestamp().Time) > patience:
+		case r.GetDeletionTimestamp() != nil || blocker == nil:
+		case r.Progress().ObservedGeneration < 0 && time.Since(r.GetCreationTimestamp().Time) > stuckAfter:
 			found.add(Problem, subject, "check that the operator is running, and that it watches namespace "+r.GetNamespace(), "the operator has never looked at it")
-		case obstacle.Type == v1alpha1.ConditionStalled:
-			found.add(Problem, subject, fixFor(r, obstacle), "%s: %s", obstacle.Reason, obstacle.Message)
-		case r.kind == "gateway" && obstacle.Reason == v1alpha1.ReasonGatewayUnreachable,
-			obstacle.Reason == v1alpha1.ReasonGatewayNotFound, obstacle.Reason == v1alpha1.ReasonSecretNotFound:
-			found.add(Problem, subject, fixFor(r, obstacle), "%s: %s", obstacle.Reason, obstacle.Message)
-		case obstacle.Reason == v1alpha1.ReasonGatewayUnreachable, cluster.Holds(r, v1alpha1.ConditionDraining) != nil:
+		case blocker.Type == v1alpha1.ConditionStalled:
+			found.add(Problem, subject, fixFor(r, blocker), "%s: %s", blocker.Reason, blocker.Message)
+		case r.kind == "gateway" && blocker.Reason == v1alpha1.ReasonGatewayUnreachable,
+			blocker.Reason == v1alpha1.ReasonGatewayNotFound, blocker.Reason == v1alpha1.ReasonSecretNotFound:
+			found.add(Problem, subject, fixFor(r, blocker), "%s: %s", blocker.Reason, blocker.Message)
+		case blocker.Reason == v1alpha1.ReasonGatewayUnreachable, cluster.Holds(r, v1alpha1.ConditionDraining) != nil:
 			// Its Gateway has the finding, and a drain is no fault.
 		default:
-			found.add(Warning, subject, fixFor(r, obstacle), "%s: %s", obstacle.Reason, obstacle.Message)
+			found.add(Warning, subject, fixFor(r, blocker), "%s: %s", blocker.Reason, blocker.Message)
 		}
 	}
 }
 
-func fixFor(r resource, obstacle *metav1.Condition) string {
+func fixFor(r resource, blocker *metav1.Condition) string {
 	switch {
-	case obstacle.Reason == v1alpha1.ReasonGatewayUnreachable:
+	case blocker.Reason == v1alpha1.ReasonGatewayUnreachable:
 		return "start the gateway, or correct its endpoint with: " + r.kubectl("edit")
-	case obstacle.Reason == v1alpha1.ReasonGatewayNotFound:
+	case blocker.Reason == v1alpha1.ReasonGatewayNotFound:
 		return "create that Gateway, or delete this resource with: " + r.kubectl("delete")
-	case obstacle.Reason == v1alpha1.ReasonUnschedulable:
+	case blocker.Reason == v1alpha1.ReasonUnschedulable:
 		return "add or uncordon a node, or change its resources, nodeSelector or tolerations with: " + r.kubectl("edit")
-	case obstacle.Reason == v1alpha1.ReasonQuotaExceeded:
+	case blocker.Reason == v1alpha1.ReasonQuotaExceeded:
 		return "stop another sandbox, lower its resources, or raise the Gateway's spec.managed.quota"
-	case obstacle.Reason == v1alpha1.ReasonSandboxFailed:
+	case blocker.Reason == v1alpha1.ReasonSandboxFailed:
 		return fmt.Sprintf("see why with: %s; then mend the spec, and start it again with its files: %s", cluster.Command("logs", r), cluster.Command("restart", r))
-	case obstacle.Type == v1alpha1.ConditionStalled, obstacle.Reason == v1alpha1.ReasonSecretNotFound:
+	case blocker.Type == v1alpha1.ConditionStalled, blocker.Reason == v1alpha1.ReasonSecretNotFound:
 		return "do as the message says, and it clears by itself; its Events are in: " + r.kubectl("describe")
 	default:
 		return "this should pass by itself; if it does not, see: " + r.kubectl("describe")
@@ -95,7 +95,7 @@ func finalizers(found *findings, resources []resource, sandboxes []v1alpha1.Sand
 
 func holdUp(r resource, deadline time.Time) (why, fix string) {
 	abandon := "leave the remote side behind with: " + ownership.AbandonCommand(r.shortName, r)
-	obstacle, overdue := cluster.Obstacle(r), time.Since(deadline) > patience
+	blocker, overdue := cluster.Blocker(r), time.Since(deadline) > stuckAfter
 	switch ours := slices.Contains(r.GetFinalizers(), v1alpha1.Finalizer); {
 	case !ours && overdue:
 		return "it is held by " + strings.Join(r.GetFinalizers(), ", "), "the operator is done with it; look to the controller behind that finalizer"
@@ -103,10 +103,10 @@ func holdUp(r resource, deadline time.Time) (why, fix string) {
 		return "", ""
 	case r.suspended:
 		return "spec.suspend is set", r.kubectl("patch") + ` --type merge -p '{"spec":{"suspend":false}}'`
-	case obstacle != nil && obstacle.Reason == v1alpha1.ReasonSandboxesRemain:
-		return obstacle.Message, "take one of the two ways out that the message names"
-	case obstacle != nil && (obstacle.Type == v1alpha1.ConditionStalled || obstacle.Reason == v1alpha1.ReasonGatewayUnreachable):
-		return obstacle.Message, "bring the gateway back within the operator's reach, or " + abandon
+	case blocker != nil && blocker.Reason == v1alpha1.ReasonSandboxesRemain:
+		return blocker.Message, "take one of the two ways out that the message names"
+	case blocker != nil && (blocker.Type == v1alpha1.ConditionStalled || blocker.Reason == v1alpha1.ReasonGatewayUnreachable):
+		return blocker.Message, "bring the gateway back within the operator's reach, or " + abandon
 	case overdue:
 		return "the operator has not finished it", "check that the operator is running; if it is, " + abandon
 	default:

@@ -74,9 +74,9 @@ func (a Actor) DeleteGateway(ctx context.Context, gateway *v1alpha1.Gateway) err
 			}
 		}
 		// The lines above already say which Sandboxes it waits for.
-		obstacle := cluster.Obstacle(now)
-		if !gone && now.DeletionTimestamp != nil && obstacle != nil && obstacle.Reason != v1alpha1.ReasonWaitingForChildren {
-			p.obstacle("gateway/"+gateway.Name, now)
+		blocker := cluster.Blocker(now)
+		if !gone && now.DeletionTimestamp != nil && blocker != nil && blocker.Reason != v1alpha1.ReasonWaitingForChildren {
+			p.reportBlocker("gateway/"+gateway.Name, now)
 		}
 		return gone, [2]<-chan struct{}{gatewayChanged, sandboxesChanged}, nil
 	})

@@ -49,13 +49,13 @@ func (p *progress) sandbox(sandbox *v1alpha1.Sandbox) {
 	if drain := sandbox.Status.Drain; drain != nil && drain.Deadline != nil && !drain.Complete {
 		p.report(name, "draining, "+cluster.Usage(sandbox), drain.Deadline.Time)
 	} else {
-		p.obstacle(name, sandbox)
+		p.reportBlocker(name, sandbox)
 	}
 }
 
-func (p *progress) obstacle(name string, resource cluster.Resource) {
-	if obstacle := cluster.Obstacle(resource); obstacle != nil && cluster.Observed(resource) {
-		p.report(name, obstacle.Message, time.Time{})
+func (p *progress) reportBlocker(name string, resource cluster.Resource) {
+	if blocker := cluster.Blocker(resource); blocker != nil && cluster.Observed(resource) {
+		p.report(name, blocker.Message, time.Time{})
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
 )
 
 // Options choose lines and their form.
@@ -26,7 +26,7 @@ type Options struct {
 }
 
 // Print writes a sandbox's log. When it follows, it outlives the gateway, and repeats no line.
-func Print(ctx context.Context, sandbox *reach.Sandbox, found *reach.Found, options Options, out io.Writer, say console.Say) error {
+func Print(ctx context.Context, sandbox *connect.Sandbox, found *connect.Found, options Options, out io.Writer, say console.Say) error {
 	earlier, err := found.Client.SandboxLog(ctx, found.Ref)
 	if err != nil {
 		return fmt.Errorf("reading the log of sandbox %q: %w", sandbox.Name, err)
@@ -44,7 +44,7 @@ func Print(ctx context.Context, sandbox *reach.Sandbox, found *reach.Found, opti
 		if err := p.follow(ctx, found, say); err != nil {
 			return err
 		}
-		if _, err := sandbox.Existing(ctx); reach.IsFinal(err) || ctx.Err() != nil {
+		if _, err := sandbox.Existing(ctx); connect.IsFinal(err) || ctx.Err() != nil {
 			return err
 		}
 		say("the log was cut off; waiting to reconnect")
@@ -52,7 +52,7 @@ func Print(ctx context.Context, sandbox *reach.Sandbox, found *reach.Found, opti
 		if err != nil {
 			return err
 		}
-		say("reconnected to %s", reach.Continuity(found, next))
+		say("reconnected to %s", connect.Continuity(found, next))
 		found = next
 	}
 	return nil
@@ -85,7 +85,7 @@ func comparableLine(line openshell.LogLine) openshell.LogLine {
 }
 
 // follow returns nil when the watch ends, and an error only when waiting cannot help.
-func (p *printer) follow(ctx context.Context, found *reach.Found, say console.Say) error {
+func (p *printer) follow(ctx context.Context, found *connect.Found, say console.Say) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	shown := map[openshell.LogLine]int{}

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
 )
 
 // Nothing marks the end of what the supervisor replays. It is taken to end at the first pause, or if the process never
@@ -21,7 +21,7 @@ const (
 )
 
 // PrintMain writes the main process's recent output as it is, and follows it if asked to. It sends the process nothing.
-func PrintMain(ctx context.Context, sandbox *reach.Sandbox, found *reach.Found, options Options, out io.Writer, _ console.Say) error {
+func PrintMain(ctx context.Context, sandbox *connect.Sandbox, found *connect.Found, options Options, out io.Writer, _ console.Say) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	chunks := make(chan []byte)

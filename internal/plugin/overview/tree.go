@@ -150,15 +150,15 @@ var acts = map[v1alpha1.Disruption]string{
 	v1alpha1.DisruptionGatewayRollout: "its gateway restarts",
 }
 
-// note is the message that matters most: what needs a person, then the given conditions, then any other obstacle.
+// note is the message that matters most: what needs a person, then the given conditions, then any other blocker.
 func note(resource cluster.Resource, conditionTypes ...string) string {
 	for _, conditionType := range slices.Insert(conditionTypes, 0, v1alpha1.ConditionStalled) {
 		if condition := cluster.Holds(resource, conditionType); condition != nil {
 			return condition.Message
 		}
 	}
-	if obstacle := cluster.Obstacle(resource); obstacle != nil {
-		return obstacle.Message
+	if blocker := cluster.Blocker(resource); blocker != nil {
+		return blocker.Message
 	}
 	if !cluster.Observed(resource) {
 		return "the operator has yet to see the last edit"

@@ -17,8 +17,8 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/loop"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/cluster"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
 )
 
 // maxFalseStarts is how many shells in a row may fail without a word before connect gives up.
@@ -40,11 +40,11 @@ type Options struct {
 
 // Connect runs a shell until it exits or the sandbox is gone for good, and returns the exit code. After an outage it
 // comes back to the same shell if the sandbox has kept that, and otherwise to a new one.
-func Connect(ctx context.Context, sandbox *reach.Sandbox, found *reach.Found, terminal *console.Terminal, options Options) (int, error) {
+func Connect(ctx context.Context, sandbox *connect.Sandbox, found *connect.Found, terminal *console.Terminal, options Options) (int, error) {
 	c := &connection{sandbox: sandbox, terminal: terminal, options: options}
 	for falseStarts := 0; ; {
 		opening, err := c.prepare(ctx, found)
-		if reach.IsFinal(err) {
+		if connect.IsFinal(err) {
 			return 0, err
 		}
 		code, started := 0, false
@@ -57,7 +57,7 @@ func Connect(ctx context.Context, sandbox *reach.Sandbox, found *reach.Found, te
 		if started {
 			c.used, falseStarts = found, 0
 		} else if !errors.Is(err, openshell.ErrPrecondition) {
-			if falseStarts++; falseStarts == maxFalseStarts || reach.Refused(err) || errors.Is(err, openshell.ErrInvalid) || errors.Is(err, openshell.ErrForbidden) {
+			if falseStarts++; falseStarts == maxFalseStarts || connect.Refused(err) || errors.Is(err, openshell.ErrInvalid) || errors.Is(err, openshell.ErrForbidden) {
 				return 0, fmt.Errorf("cannot open a shell in sandbox %q: %w", sandbox.Name, err)
 			}
 		}
@@ -68,12 +68,12 @@ func Connect(ctx context.Context, sandbox *reach.Sandbox, found *reach.Found, te
 }
 
 type connection struct {
-	sandbox  *reach.Sandbox
+	sandbox  *connect.Sandbox
 	terminal *console.Terminal
 	options  Options
 
 	// used is where the last shell ran, and id is its name if it was a kept one.
-	used *reach.Found
+	used *connect.Found
 	id   string
 	// announced is set once the person has heard of the present outage.
 	announced bool
@@ -87,18 +87,18 @@ type opening struct {
 	news   []string
 }
 
-func (c *connection) prepare(ctx context.Context, found *reach.Found) (o opening, err error) {
-	// The survey would count as a session too.
+func (c *connection) prepare(ctx context.Context, found *connect.Found) (o opening, err error) {
+	// The probe would count as a session too.
 	resource, _, _ := c.sandbox.Resource()
-	kept := keeper{lack: "leave out --plain"}
+	kept := tmuxSupport{lack: "leave out --plain"}
 	if !c.options.Plain {
-		if kept, err = surveyKeeper(ctx, found); err != nil {
+		if kept, err = probeTmux(ctx, found); err != nil {
 			return o, err
 		}
 	}
 	if c.used == nil && c.options.Resume != "" {
 		if c.id, err = kept.choose(c.options.Resume); err != nil {
-			return o, reach.NewFinal(err)
+			return o, connect.NewFinal(err)
 		}
 	}
 	switch {
@@ -117,14 +117,14 @@ func (c *connection) prepare(ctx context.Context, found *reach.Found) (o opening
 		o.news = []string{"reconnected to the same shell."}
 	case kept.lack != "" && c.used.ID == found.ID && c.used.InstanceID == found.InstanceID:
 		o.news = []string{fmt.Sprintf("reconnected to %s. This is a new shell, and what ran in the old one may still be running. To come back to the same shell, %s.",
-			reach.Continuity(c.used, found), kept.lack)}
+			connect.Continuity(c.used, found), kept.lack)}
 	default:
-		o.news = []string{fmt.Sprintf("reconnected to %s. This is a new shell.", reach.Continuity(c.used, found))}
+		o.news = []string{fmt.Sprintf("reconnected to %s. This is a new shell.", connect.Continuity(c.used, found))}
 	}
 	return o, nil
 }
 
-func welcome(resource *v1alpha1.Sandbox, kept keeper, resuming bool) (news []string) {
+func welcome(resource *v1alpha1.Sandbox, kept tmuxSupport, resuming bool) (news []string) {
 	sessions := ptr.Deref(resource.Status.Sessions, 0)
 	if sessions > 0 {
 		news = append(news, fmt.Sprintf("someone is already connected to %q: %s%s", resource.Name, loop.Count(sessions, "other session", "other sessions"), resource.Status.SessionUsers()))
@@ -141,7 +141,7 @@ var errKilled = errors.New("the shell was killed with its sandbox")
 const firstPaint = 300 * time.Millisecond
 
 // shell returns an error unless the shell ended of its own accord. started reports whether it has shown anything.
-func (c *connection) shell(ctx context.Context, found *reach.Found, o opening) (code int, started bool, err error) {
+func (c *connection) shell(ctx context.Context, found *connect.Found, o opening) (code int, started bool, err error) {
 	ctx, end := context.WithCancel(ctx)
 	defer end()
 	go func() {
@@ -200,7 +200,7 @@ func (c *connection) shell(ctx context.Context, found *reach.Found, o opening) (
 const diagnosisTimeout = 2 * time.Second
 
 // reconnect drops what is typed meanwhile: it was meant for another shell, and perhaps for another sandbox.
-func (c *connection) reconnect(ctx context.Context) (*reach.Found, error) {
+func (c *connection) reconnect(ctx context.Context) (*connect.Found, error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	defer background(ctx, func(ctx context.Context) {
@@ -213,7 +213,7 @@ func (c *connection) reconnect(ctx context.Context) (*reach.Found, error) {
 	if !c.announced {
 		c.announced = true
 		why := diagnose(ctx, c.sandbox)
-		if reach.IsFinal(why) {
+		if connect.IsFinal(why) {
 			return nil, why
 		}
 		c.terminal.Alert("%v. Waiting to reconnect; Ctrl-C gives up.", why)
@@ -226,7 +226,7 @@ func (c *connection) reconnect(ctx context.Context) (*reach.Found, error) {
 }
 
 // diagnose says why a session was cut.
-func diagnose(ctx context.Context, sandbox *reach.Sandbox) error {
+func diagnose(ctx context.Context, sandbox *connect.Sandbox) error {
 	ctx, cancel := context.WithTimeout(ctx, diagnosisTimeout)
 	defer cancel()
 	_, err := sandbox.Running(ctx)

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 )
 
 const (
@@ -26,10 +26,10 @@ func GatewayPort(server string, gateway *v1alpha1.Gateway) uint16 {
 }
 
 // ToGateway opens TCP connections to a gateway's endpoint. TLS and the login stay the caller's own.
-func ToGateway(router reach.Router, endpoint *url.URL) Opener {
+func ToGateway(router connect.Router, endpoint *url.URL) Opener {
 	return func(ctx context.Context) (io.ReadWriteCloser, error) {
 		ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 		defer cancel()
-		return router.Dial(ctx, reach.Address(endpoint))
+		return router.Dial(ctx, connect.Address(endpoint))
 	}
 }

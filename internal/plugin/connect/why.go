@@ -1,4 +1,4 @@
-package reach
+package connect
 
 import (
 	"cmp"
@@ -96,8 +96,8 @@ func whyNoExec(resource *v1alpha1.Sandbox) error {
 }
 
 func cause(resource cluster.Resource) string {
-	if obstacle := cluster.Obstacle(resource); obstacle != nil {
-		return ": " + obstacle.Message
+	if blocker := cluster.Blocker(resource); blocker != nil {
+		return ": " + blocker.Message
 	}
 	return ""
 }

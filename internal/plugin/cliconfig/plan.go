@@ -1,4 +1,4 @@
-package clientry
+package cliconfig
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/tunnel"
 )
 
@@ -21,12 +21,12 @@ const probeTimeout = 3 * time.Second
 
 // Plan returns a Gateway's entry, once it has tried the endpoint and the credentials in it. forwarded means that the
 // entry leads to a loopback port, because the gateway cannot be reached from outside its cluster.
-func Plan(ctx context.Context, router reach.Router, gateway *v1alpha1.Gateway, chosen *url.URL) (entry Entry, forwarded bool, err error) {
+func Plan(ctx context.Context, router connect.Router, gateway *v1alpha1.Gateway, chosen *url.URL) (entry Entry, forwarded bool, err error) {
 	target, err := router.Target(ctx, gateway)
 	if err != nil {
 		return entry, false, err
 	}
-	own, err := reach.Endpoint(gateway)
+	own, err := connect.Endpoint(gateway)
 	if err != nil {
 		return entry, false, err
 	}
@@ -34,15 +34,15 @@ func Plan(ctx context.Context, router reach.Router, gateway *v1alpha1.Gateway, c
 	entry = Entry{
 		Name:     gateway.Namespace + "." + gateway.Name,
 		Source:   fmt.Sprintf("%s %s/%s", server, gateway.Namespace, gateway.Name),
-		Endpoint: own, Credentials: target.Credentials, OIDC: reach.OIDC(gateway),
+		Endpoint: own, Credentials: target.Credentials, OIDC: connect.OIDC(gateway),
 	}
 
-	dialer := reach.Router{Access: reach.Access{Route: reach.RouteDirect}}.Dial
+	dialer := connect.Router{Access: connect.Access{Route: connect.RouteDirect}}.Dial
 	if chosen != nil {
 		entry.Endpoint = chosen
 	} else if forwarded = needsForward(ctx, router.Route, own); forwarded {
 		entry.Endpoint = &url.URL{Scheme: own.Scheme, Host: fmt.Sprintf("127.0.0.1:%d", tunnel.GatewayPort(server, gateway))}
-		dialer = func(ctx context.Context, _ string) (net.Conn, error) { return router.Dial(ctx, reach.Address(own)) }
+		dialer = func(ctx context.Context, _ string) (net.Conn, error) { return router.Dial(ctx, connect.Address(own)) }
 	}
 	if entry.Endpoint.Scheme == "http" && own.Scheme == "https" {
 		return entry, false, errors.New("the gateway uses TLS, so --endpoint must start with https://")
@@ -59,11 +59,11 @@ func Plan(ctx context.Context, router reach.Router, gateway *v1alpha1.Gateway, c
 	}
 }
 
-func needsForward(ctx context.Context, route reach.Route, endpoint *url.URL) bool {
-	if route != reach.RouteAuto || !reach.NamesService(endpoint) {
-		return route == reach.RoutePortForward
+func needsForward(ctx context.Context, route connect.Route, endpoint *url.URL) bool {
+	if route != connect.RouteAuto || !connect.NamesService(endpoint) {
+		return route == connect.RoutePortForward
 	}
-	conn, err := (&net.Dialer{Timeout: probeTimeout}).DialContext(ctx, "tcp", reach.Address(endpoint))
+	conn, err := (&net.Dialer{Timeout: probeTimeout}).DialContext(ctx, "tcp", connect.Address(endpoint))
 	if err == nil {
 		conn.Close()
 	}
@@ -75,10 +75,10 @@ func try(ctx context.Context, target connection.Target, dialer func(context.Cont
 	if held := target.Credentials; held[connection.CAKey] == nil && held[connection.TokenKey] == nil && held[corev1.TLSCertKey] == nil {
 		target.Credentials = nil
 	}
-	client, err := reach.Open(ctx, target, dialer)
+	client, err := connect.Open(ctx, target, dialer)
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	return reach.Identify(ctx, client, gateway)
+	return connect.Identify(ctx, client, gateway)
 }

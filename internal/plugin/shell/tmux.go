@@ -13,16 +13,16 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
 )
 
 // A shell outlives its connection inside tmux. Each has a server of its own, and so the environment of its own start.
 const (
 	sockets = `sockets="${TMPDIR:-/tmp}/.osop"; `
 
-	// survey prints why no shell can be kept, or else the time and a line for each shell that there is.
-	survey = sockets + `tmux -V >/dev/null 2>&1 || { echo no-tmux; exit; }; (exec 3<>/dev/ptmx) 2>/dev/null || { echo no-pty; exit; }; ` +
+	// probe prints why no shell can be kept, or else the time and a line for each shell that there is.
+	probe = sockets + `tmux -V >/dev/null 2>&1 || { echo no-tmux; exit; }; (exec 3<>/dev/ptmx) 2>/dev/null || { echo no-pty; exit; }; ` +
 		`echo "now $(date +%s)"; for s in "$sockets"/*; do ` +
 		`tmux -S "$s" list-panes -a -F "shell ${s##*/} #{session_created} #{pane_current_command}" 2>/dev/null; done; :`
 
@@ -45,8 +45,8 @@ var (
 	nowLine   = regexp.MustCompile(`(?m)^now (\d+)$`)
 )
 
-// keeper is what a sandbox offers for keeping shells.
-type keeper struct {
+// tmuxSupport is what a sandbox offers for keeping shells.
+type tmuxSupport struct {
 	// lack, unless empty, says what it would take to keep one.
 	lack   string
 	shells []keptShell
@@ -61,26 +61,26 @@ func (k keptShell) String() string {
 	return fmt.Sprintf("%s (%s, %s old)", k.id, k.program, duration.HumanDuration(k.age))
 }
 
-func surveyKeeper(ctx context.Context, found *reach.Found) (keeper, error) {
+func probeTmux(ctx context.Context, found *connect.Found) (tmuxSupport, error) {
 	output := &console.FirstBytes{}
-	_, err := found.Client.Exec(ctx, found.Ref, openshell.Command{Args: []string{"/bin/sh", "-c", survey}, NoLoginShell: true, Stdout: output})
+	_, err := found.Client.Exec(ctx, found.Ref, openshell.Command{Args: []string{"/bin/sh", "-c", probe}, NoLoginShell: true, Stdout: output})
 	now := nowLine.FindStringSubmatch(output.String())
 	switch {
 	// A person can answer login files that a script cannot.
 	case errors.Is(err, openshell.ErrNotStarted):
-		return keeper{lack: "let the sandbox's login files finish without a terminal"}, nil
+		return tmuxSupport{lack: "let the sandbox's login files finish without a terminal"}, nil
 	case err != nil:
-		return keeper{}, err
+		return tmuxSupport{}, err
 	case strings.HasPrefix(output.String(), "no-pty"):
-		return keeper{lack: "add /dev/pts to filesystem_policy.read_write in its policy, and restart it"}, nil
+		return tmuxSupport{lack: "add /dev/pts to filesystem_policy.read_write in its policy, and restart it"}, nil
 	case now == nil:
-		return keeper{lack: "use an image that has tmux, and a policy with /dev/pts in filesystem_policy.read_write"}, nil
+		return tmuxSupport{lack: "use an image that has tmux, and a policy with /dev/pts in filesystem_policy.read_write"}, nil
 	}
-	var k keeper
+	var t tmuxSupport
 	for _, match := range shellLine.FindAllStringSubmatch(output.String(), -1) {
-		k.shells = append(k.shells, keptShell{id: match[1], program: match[3], age: seconds(now[1]) - seconds(match[2])})
+		t.shells = append(t.shells, keptShell{id: match[1], program: match[3], age: seconds(now[1]) - seconds(match[2])})
 	}
-	return k, nil
+	return t, nil
 }
 
 func seconds(digits string) time.Duration {
@@ -88,29 +88,29 @@ func seconds(digits string) time.Duration {
 	return time.Duration(n) * time.Second
 }
 
-func (k keeper) has(id string) bool {
-	return slices.ContainsFunc(k.shells, func(shell keptShell) bool { return shell.id == id })
+func (t tmuxSupport) has(id string) bool {
+	return slices.ContainsFunc(t.shells, func(shell keptShell) bool { return shell.id == id })
 }
 
-func (k keeper) list() string {
-	texts := make([]string, len(k.shells))
-	for i, shell := range k.shells {
+func (t tmuxSupport) list() string {
+	texts := make([]string, len(t.shells))
+	for i, shell := range t.shells {
 		texts[i] = shell.String()
 	}
 	return strings.Join(texts, ", ")
 }
 
 // choose returns the id of the shell that --resume means.
-func (k keeper) choose(wanted string) (string, error) {
+func (t tmuxSupport) choose(wanted string) (string, error) {
 	switch {
-	case k.lack != "":
-		return "", fmt.Errorf("this sandbox keeps no shells; for that, %s", k.lack)
-	case len(k.shells) == 0:
+	case t.lack != "":
+		return "", fmt.Errorf("this sandbox keeps no shells; for that, %s", t.lack)
+	case len(t.shells) == 0:
 		return "", errors.New("there is no earlier shell to resume")
-	case wanted == AnyShell && len(k.shells) == 1:
-		return k.shells[0].id, nil
-	case !k.has(wanted):
-		return "", fmt.Errorf("choose one of its shells with --resume=ID: %s", k.list())
+	case wanted == AnyShell && len(t.shells) == 1:
+		return t.shells[0].id, nil
+	case !t.has(wanted):
+		return "", fmt.Errorf("choose one of its shells with --resume=ID: %s", t.list())
 	default:
 		return wanted, nil
 	}

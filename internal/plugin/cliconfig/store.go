@@ -1,4 +1,4 @@
-package clientry
+package cliconfig
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package reach
+package connect
 
 import (
 	"cmp"
@@ -149,17 +149,17 @@ func (s *Sandbox) Heartbeat() time.Duration {
 type Finder func(context.Context) (*Found, error)
 
 // Await is a command's first contact. It waits out a sandbox that is starting or a gateway that is away, for at most
-// patience, and fails at once on anything else.
-func (s *Sandbox) Await(ctx context.Context, find Finder, patience time.Duration, say console.Say) (*Found, error) {
-	deadline, say := time.Now().Add(patience), say.Changes()
+// timeout, and fails at once on anything else.
+func (s *Sandbox) Await(ctx context.Context, find Finder, timeout time.Duration, say console.Say) (*Found, error) {
+	deadline, say := time.Now().Add(timeout), say.Changes()
 	for {
 		_, _, changed := s.Resource()
 		found, err := find(ctx)
-		if err == nil || !passing(err) || patience <= 0 {
+		if err == nil || !passing(err) || timeout <= 0 {
 			return found, err
 		}
 		if time.Now().After(deadline) {
-			return nil, fmt.Errorf("gave up after %s: %w", patience, err)
+			return nil, fmt.Errorf("gave up after %s: %w", timeout, err)
 		}
 		say("waiting: %v", err)
 		if err := pause(ctx, retryInterval, changed); err != nil {

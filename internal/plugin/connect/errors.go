@@ -1,5 +1,5 @@
-// Package reach leads from a resource's name to its gateway and its sandbox, and says why when it cannot.
-package reach
+// Package connect leads from a resource's name to its gateway and its sandbox, and says why when it cannot.
+package connect
 
 import (
 	"errors"

@@ -34,8 +34,8 @@ const (
 	Undecided
 )
 
-// Census is what the person's rights show of who owns what.
-type Census struct {
+// Owners is what the person's rights show of who owns what.
+type Owners struct {
 	// Sandboxes are those of every namespace if Complete, and otherwise of the chosen one.
 	Sandboxes []v1alpha1.Sandbox
 	Complete  bool
@@ -45,16 +45,16 @@ type Census struct {
 	namespace string
 }
 
-// Take reads the resources. Take it after listing a gateway's sandboxes, or one made in between looks orphaned.
-func Take(ctx context.Context, c *cluster.Cluster, operatorNamespace string) (Census, error) {
+// ListOwners reads the resources. Call it after listing a gateway's sandboxes, or one made in between looks orphaned.
+func ListOwners(ctx context.Context, c *cluster.Cluster, operatorNamespace string) (Owners, error) {
 	var list v1alpha1.SandboxList
 	err := c.ReadAll(ctx, "", &list)
-	census := Census{Complete: err == nil, namespace: c.Namespace}
+	owners := Owners{Complete: err == nil, namespace: c.Namespace}
 	if apierrors.IsForbidden(err) {
 		err = c.ReadAll(ctx, c.Namespace, &list)
 	}
-	census.Sandboxes, census.ClusterID = list.Items, ClusterID(ctx, c, operatorNamespace)
-	return census, err
+	owners.Sandboxes, owners.ClusterID = list.Items, ClusterID(ctx, c, operatorNamespace)
+	return owners, err
 }
 
 // ClusterID returns the id that marks objects as this cluster's, or nothing if it cannot be read.
@@ -67,17 +67,17 @@ func ClusterID(ctx context.Context, c *cluster.Cluster, operatorNamespace string
 }
 
 // Sort groups one workspace's sandboxes by standing, each group in name order.
-func (c Census) Sort(remotes []openshell.Sandbox) map[Standing][]openshell.Sandbox {
+func (o Owners) Sort(remotes []openshell.Sandbox) map[Standing][]openshell.Sandbox {
 	ids, owners := map[string]bool{}, map[string]bool{}
-	for i := range c.Sandboxes {
-		resource := &c.Sandboxes[i]
+	for i := range o.Sandboxes {
+		resource := &o.Sandboxes[i]
 		ids[resource.Status.ID], owners[ownership.Owner(resource)+" "+ownership.SandboxName(resource)] = true, true
 		if resource.Spec.Adopt != nil {
 			ids[resource.Spec.Adopt.ID] = true
 		}
 	}
 	// A sandbox that a resource here owns shows the cluster's id too.
-	clusterID := c.ClusterID
+	clusterID := o.ClusterID
 	for _, remote := range remotes {
 		if ids[remote.ID] && owners[remote.Labels[ownership.OwnerLabel]+" "+remote.Name] {
 			clusterID = cmp.Or(clusterID, remote.Labels[ownership.ClusterLabel])
@@ -98,7 +98,7 @@ func (c Census) Sort(remotes []openshell.Sandbox) map[Standing][]openshell.Sandb
 			standing = Foreign
 		case owners[remote.Labels[ownership.OwnerLabel]+" "+remote.Name]:
 			standing = Managed
-		case clusterID == "", !c.Complete && !strings.HasPrefix(remote.Annotations[ownership.ResourceAnnotation], c.namespace+"/"):
+		case clusterID == "", !o.Complete && !strings.HasPrefix(remote.Annotations[ownership.ResourceAnnotation], o.namespace+"/"):
 			standing = Undecided
 		}
 		groups[standing] = append(groups[standing], remote)

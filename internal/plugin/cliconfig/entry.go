@@ -1,5 +1,5 @@
-// Package clientry writes a gateway's entry in the configuration of OpenShell's own CLI.
-package clientry
+// Package cliconfig writes a gateway's entry in the configuration of OpenShell's own CLI.
+package cliconfig
 
 import (
 	"bytes"
@@ -14,7 +14,7 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/connection"
-	"github.com/openshell-operator/openshell-operator/internal/plugin/reach"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 )
 
 const (
@@ -68,7 +68,7 @@ func (e Entry) files() (map[string][]byte, error) {
 		complete = complete && e.Credentials[key] != nil
 	}
 
-	host, port, _ := net.SplitHostPort(reach.Address(e.Endpoint))
+	host, port, _ := net.SplitHostPort(connect.Address(e.Endpoint))
 	m := metadata{Name: e.Name, Endpoint: strings.TrimSuffix(e.Endpoint.String(), "/"), Source: e.Source}
 	m.Remote = host != "localhost" && !net.ParseIP(host).IsLoopback()
 	m.Port, _ = strconv.Atoi(port)
