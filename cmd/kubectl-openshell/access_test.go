@@ -122,7 +122,7 @@ var _ = Describe("The access API", Ordered, ContinueOnFailure, func() {
 		})
 
 		It("follows the log, and forwards by a service's name", func() {
-			serveShouts(3000)
+			serveShouts()
 			w.Edit(sandbox, func() { sandbox.Spec.Services = []v1alpha1.Service{{Name: "dashboard", Port: 3000}} })
 			log, forward := start("logs", "dev", "-f"), start("forward", "dev", ":dashboard")
 			address := listening(forward)
@@ -155,7 +155,7 @@ var _ = Describe("The access API", Ordered, ContinueOnFailure, func() {
 
 		It("gives somebody who may only forward a port nothing else", func() {
 			become(mayView, mayAccess("create", "sandboxes/portforward"))
-			serveShouts(3000)
+			serveShouts()
 			Expect(send(listening(start("forward", "dev", ":3000")), "port")).To(Equal("PORT"))
 			Expect(refusal("exec", "dev", "--", "true")).To(ContainSubstring("sandboxes/exec"))
 			Expect(refusal("logs", "dev", "--main")).To(ContainSubstring("sandboxes/log"))

@@ -19,11 +19,11 @@ func listening(session *gexec.Session) string {
 	return regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(string(session.Out.Contents()))
 }
 
-// serveShouts answers, once a connection's input has ended, with that input in capitals.
-func serveShouts(port uint16) {
+// serveShouts listens on port 3000 of the sandbox. It answers, once a connection's input has ended, with that input in capitals.
+func serveShouts() {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	DeferCleanup(listener.Close)
-	Expect(sim.MapPort(remote(), port, listener.Addr().String())).To(Succeed())
+	Expect(sim.MapPort(remote(), 3000, listener.Addr().String())).To(Succeed())
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
 			heard, _ := io.ReadAll(conn)
@@ -44,7 +44,7 @@ func send(address, text string) (string, error) {
 
 var _ = onEachDialect("forward", func() {
 	It("listens on loopback, outlives a restart of the gateway, and ends with the sandbox", func() {
-		serveShouts(3000)
+		serveShouts()
 		session := start("forward", "dev", ":3000")
 		address := listening(session)
 		Expect(send(address, "before")).To(Equal("BEFORE"))
@@ -71,7 +71,7 @@ var _ = onOneDialect("forward", func() {
 		Expect(send(address, "")).To(BeEmpty())
 		Eventually(session.Err).Should(gbytes.Say("a connection to %s failed", address))
 
-		serveShouts(3000)
+		serveShouts()
 		Expect(send(address, "now")).To(Equal("NOW"))
 	})
 

@@ -33,7 +33,7 @@ func specifyWaking() {
 	})
 
 	It("keeps a forward listening while the sandbox is idle, and wakes that only for a connection", func() {
-		serveShouts(3000)
+		serveShouts()
 		address := listening(start("forward", "dev", ":3000"))
 		fallAsleep()
 		Consistently(w.Live(sandbox), "1500ms").Should(testbed.HavePhase(v1alpha1.PhaseStopped))

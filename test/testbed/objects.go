@@ -66,9 +66,9 @@ func (w *World) Annotate(object client.Object, key, value string) {
 // Live is for Eventually and Consistently. It refreshes the object in place. A long wait reads less and less often, since
 // on a busy machine the reads would slow down what they wait for.
 func (w *World) Live(object client.Object) func() (client.Object, error) {
-	var reads time.Duration
+	reads := 0
 	return func() (client.Object, error) {
-		time.Sleep(min(reads*reads*5*time.Millisecond, 300*time.Millisecond))
+		time.Sleep(min(time.Duration(reads*reads)*5*time.Millisecond, 300*time.Millisecond))
 		reads++
 		return object, w.Client.Get(w.Ctx, client.ObjectKeyFromObject(object), object)
 	}

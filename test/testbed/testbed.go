@@ -38,6 +38,8 @@ type Cluster struct {
 	Client client.WithWatch
 }
 
+func init() { log.SetLogger(ginkgo.GinkgoLogr) }
+
 // StartCluster belongs in BeforeSuite.
 func StartCluster(crds ...string) *Cluster {
 	ginkgo.GinkgoHelper()
@@ -65,7 +67,6 @@ func connect(plane *controlplane.ControlPlane) *Cluster {
 	SetDefaultEventuallyPollingInterval(100 * time.Millisecond)
 	SetDefaultConsistentlyDuration(500 * time.Millisecond)
 	SetDefaultConsistentlyPollingInterval(125 * time.Millisecond)
-	log.SetLogger(ginkgo.GinkgoLogr)
 
 	scheme := runtime.NewScheme()
 	Expect(clientgoscheme.AddToScheme(scheme)).To(Succeed())

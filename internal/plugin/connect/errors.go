@@ -13,6 +13,8 @@ import (
 // Final is a reason why a sandbox cannot be reached that waiting will not change.
 type Final struct{ error }
 
+func (f Final) Unwrap() error { return f.error }
+
 func final(format string, args ...any) error { return Final{fmt.Errorf(format, args...)} }
 
 // NewFinal makes an error Final.
@@ -28,7 +30,7 @@ func waiting(format string, args ...any) error { return notYet{fmt.Errorf(format
 
 // passing reports whether an error is worth waiting out although nothing has worked yet.
 func passing(err error) bool {
-	return errors.As(err, &notYet{}) || errors.Is(err, openshell.ErrUnreachable) || errors.Is(err, openshell.ErrPrecondition)
+	return !IsFinal(err) && (errors.As(err, &notYet{}) || errors.Is(err, openshell.ErrUnreachable) || errors.Is(err, openshell.ErrPrecondition))
 }
 
 // errGone means that the gateway no longer has the sandbox with the id on record.
