@@ -165,14 +165,15 @@ type ResourceList map[corev1.ResourceName]Quantity
 // Quantity is a Kubernetes quantity, such as 2, "0.5", 500m or 1Gi.
 // ---
 // Unlike resource.Quantity it cannot fail to decode, and leaves the schema free to explain a mistake.
-// Before 1.34, Kubernetes prices a rule on it as if it could be megabytes long. So the rules avoid string(self) and long patterns.
+// Before 1.34, Kubernetes prices a rule on it as if it could be megabytes long. So the rules avoid string(self),
+// long patterns and type(self) == int.
 //
 // +kubebuilder:validation:XIntOrString
 // +kubebuilder:validation:Type=""
 // +kubebuilder:validation:MaxLength=32
-// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 0 : isQuantity(self)",message="must be a quantity, such as 2, 500m or 1Gi"
-// +kubebuilder:validation:XValidation:rule="type(self) == int || !self.matches('[-+nu]')",message="must be a quantity with no sign, such as 2, 500m or 1Gi"
-// +kubebuilder:validation:XValidation:rule="type(self) == int || !self.matches('[eE]...')",message="must be a quantity with an exponent under 100, such as 2, 500m or 1Gi"
+// +kubebuilder:validation:XValidation:rule="type(self) in [int] ? self >= 0 : isQuantity(self)",message="must be a quantity, such as 2, 500m or 1Gi"
+// +kubebuilder:validation:XValidation:rule="type(self) in [int] || !self.matches('[-+nu]')",message="must be a quantity with no sign, such as 2, 500m or 1Gi"
+// +kubebuilder:validation:XValidation:rule="type(self) in [int] || !self.matches('[eE]...')",message="must be a quantity with an exponent under 100, such as 2, 500m or 1Gi"
 type Quantity string
 
 func (q Quantity) String() string { return string(q) }

@@ -607,13 +607,13 @@ spec:
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: must be a quantity, such as 2, 500m or 1Gi
-                        rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                        rule: 'type(self) in [int] ? self >= 0 : isQuantity(self)'
                       - message: must be a quantity with no sign, such as 2, 500m
                           or 1Gi
-                        rule: type(self) == int || !self.matches('[-+nu]')
+                        rule: type(self) in [int] || !self.matches('[-+nu]')
                       - message: must be a quantity with an exponent under 100, such
                           as 2, 500m or 1Gi
-                        rule: type(self) == int || !self.matches('[eE]...')
+                        rule: type(self) in [int] || !self.matches('[eE]...')
                     description: |-
                       quota limits the runtime namespace, as spec.hard of a ResourceQuota does. The gateway's own pod and volume count.
                       A quota on CPU or memory comes with a LimitRange, for containers that set none.
@@ -635,13 +635,13 @@ spec:
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be a quantity, such as 2, 500m or 1Gi
-                            rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                            rule: 'type(self) in [int] ? self >= 0 : isQuantity(self)'
                           - message: must be a quantity with no sign, such as 2, 500m
                               or 1Gi
-                            rule: type(self) == int || !self.matches('[-+nu]')
+                            rule: type(self) in [int] || !self.matches('[-+nu]')
                           - message: must be a quantity with an exponent under 100,
                               such as 2, 500m or 1Gi
-                            rule: type(self) == int || !self.matches('[eE]...')
+                            rule: type(self) in [int] || !self.matches('[eE]...')
                         description: limits are the most that it may use. Ask for
                           GPUs here, as nvidia.com/gpu.
                         maxProperties: 8
@@ -659,13 +659,13 @@ spec:
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be a quantity, such as 2, 500m or 1Gi
-                            rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                            rule: 'type(self) in [int] ? self >= 0 : isQuantity(self)'
                           - message: must be a quantity with no sign, such as 2, 500m
                               or 1Gi
-                            rule: type(self) == int || !self.matches('[-+nu]')
+                            rule: type(self) in [int] || !self.matches('[-+nu]')
                           - message: must be a quantity with an exponent under 100,
                               such as 2, 500m or 1Gi
-                            rule: type(self) == int || !self.matches('[eE]...')
+                            rule: type(self) in [int] || !self.matches('[eE]...')
                         description: requests are what the sandbox is guaranteed.
                         maxProperties: 8
                         type: object
@@ -725,13 +725,13 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a quantity, such as 2, 500m or 1Gi
-                          rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                          rule: 'type(self) in [int] ? self >= 0 : isQuantity(self)'
                         - message: must be a quantity with no sign, such as 2, 500m
                             or 1Gi
-                          rule: type(self) == int || !self.matches('[-+nu]')
+                          rule: type(self) in [int] || !self.matches('[-+nu]')
                         - message: must be a quantity with an exponent under 100,
                             such as 2, 500m or 1Gi
-                          rule: type(self) == int || !self.matches('[eE]...')
+                          rule: type(self) in [int] || !self.matches('[eE]...')
                       size:
                         description: size of the gateway's volume. The default is
                           1Gi. It can grow if the class allows that, and never shrinks.
@@ -739,13 +739,13 @@ spec:
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
                         - message: must be a quantity, such as 2, 500m or 1Gi
-                          rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                          rule: 'type(self) in [int] ? self >= 0 : isQuantity(self)'
                         - message: must be a quantity with no sign, such as 2, 500m
                             or 1Gi
-                          rule: type(self) == int || !self.matches('[-+nu]')
+                          rule: type(self) in [int] || !self.matches('[-+nu]')
                         - message: must be a quantity with an exponent under 100,
                             such as 2, 500m or 1Gi
-                          rule: type(self) == int || !self.matches('[eE]...')
+                          rule: type(self) in [int] || !self.matches('[eE]...')
                     type: object
                   telemetry:
                     description: telemetry lets OpenShell send its anonymous usage
@@ -1023,13 +1023,13 @@ spec:
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be a quantity, such as 2, 500m or 1Gi
-                            rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                            rule: 'type(self) in [int] ? self >= 0 : isQuantity(self)'
                           - message: must be a quantity with no sign, such as 2, 500m
                               or 1Gi
-                            rule: type(self) == int || !self.matches('[-+nu]')
+                            rule: type(self) in [int] || !self.matches('[-+nu]')
                           - message: must be a quantity with an exponent under 100,
                               such as 2, 500m or 1Gi
-                            rule: type(self) == int || !self.matches('[eE]...')
+                            rule: type(self) in [int] || !self.matches('[eE]...')
                         description: limits are the most that it may use. Ask for
                           GPUs here, as nvidia.com/gpu.
                         maxProperties: 8
@@ -1047,13 +1047,13 @@ spec:
                           x-kubernetes-int-or-string: true
                           x-kubernetes-validations:
                           - message: must be a quantity, such as 2, 500m or 1Gi
-                            rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                            rule: 'type(self) in [int] ? self >= 0 : isQuantity(self)'
                           - message: must be a quantity with no sign, such as 2, 500m
                               or 1Gi
-                            rule: type(self) == int || !self.matches('[-+nu]')
+                            rule: type(self) in [int] || !self.matches('[-+nu]')
                           - message: must be a quantity with an exponent under 100,
                               such as 2, 500m or 1Gi
-                            rule: type(self) == int || !self.matches('[eE]...')
+                            rule: type(self) in [int] || !self.matches('[eE]...')
                         description: requests are what the sandbox is guaranteed.
                         maxProperties: 8
                         type: object

@@ -374,13 +374,13 @@ spec:
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: must be a quantity, such as 2, 500m or 1Gi
-                        rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                        rule: 'type(self) in [int] ? self >= 0 : isQuantity(self)'
                       - message: must be a quantity with no sign, such as 2, 500m
                           or 1Gi
-                        rule: type(self) == int || !self.matches('[-+nu]')
+                        rule: type(self) in [int] || !self.matches('[-+nu]')
                       - message: must be a quantity with an exponent under 100, such
                           as 2, 500m or 1Gi
-                        rule: type(self) == int || !self.matches('[eE]...')
+                        rule: type(self) in [int] || !self.matches('[eE]...')
                     description: limits are the most that it may use. Ask for GPUs
                       here, as nvidia.com/gpu.
                     maxProperties: 8
@@ -397,13 +397,13 @@ spec:
                       x-kubernetes-int-or-string: true
                       x-kubernetes-validations:
                       - message: must be a quantity, such as 2, 500m or 1Gi
-                        rule: 'type(self) == int ? self >= 0 : isQuantity(self)'
+                        rule: 'type(self) in [int] ? self >= 0 : isQuantity(self)'
                       - message: must be a quantity with no sign, such as 2, 500m
                           or 1Gi
-                        rule: type(self) == int || !self.matches('[-+nu]')
+                        rule: type(self) in [int] || !self.matches('[-+nu]')
                       - message: must be a quantity with an exponent under 100, such
                           as 2, 500m or 1Gi
-                        rule: type(self) == int || !self.matches('[eE]...')
+                        rule: type(self) in [int] || !self.matches('[eE]...')
                     description: requests are what the sandbox is guaranteed.
                     maxProperties: 8
                     type: object

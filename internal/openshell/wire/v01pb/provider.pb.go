@@ -27,24 +27,36 @@ type ProviderReadinessState int32
 
 const (
 	ProviderReadinessState_PROVIDER_READINESS_STATE_UNSPECIFIED ProviderReadinessState = 0
+	ProviderReadinessState_PROVIDER_READINESS_STATE_PERSISTED   ProviderReadinessState = 1
 	ProviderReadinessState_PROVIDER_READINESS_STATE_PENDING     ProviderReadinessState = 2
 	ProviderReadinessState_PROVIDER_READINESS_STATE_READY       ProviderReadinessState = 3
+	ProviderReadinessState_PROVIDER_READINESS_STATE_WITHHELD    ProviderReadinessState = 4
+	ProviderReadinessState_PROVIDER_READINESS_STATE_REVOKED     ProviderReadinessState = 5
 	ProviderReadinessState_PROVIDER_READINESS_STATE_FAILED      ProviderReadinessState = 6
+	ProviderReadinessState_PROVIDER_READINESS_STATE_SUPERSEDED  ProviderReadinessState = 7
 )
 
 // Enum value maps for ProviderReadinessState.
 var (
 	ProviderReadinessState_name = map[int32]string{
 		0: "PROVIDER_READINESS_STATE_UNSPECIFIED",
+		1: "PROVIDER_READINESS_STATE_PERSISTED",
 		2: "PROVIDER_READINESS_STATE_PENDING",
 		3: "PROVIDER_READINESS_STATE_READY",
+		4: "PROVIDER_READINESS_STATE_WITHHELD",
+		5: "PROVIDER_READINESS_STATE_REVOKED",
 		6: "PROVIDER_READINESS_STATE_FAILED",
+		7: "PROVIDER_READINESS_STATE_SUPERSEDED",
 	}
 	ProviderReadinessState_value = map[string]int32{
 		"PROVIDER_READINESS_STATE_UNSPECIFIED": 0,
+		"PROVIDER_READINESS_STATE_PERSISTED":   1,
 		"PROVIDER_READINESS_STATE_PENDING":     2,
 		"PROVIDER_READINESS_STATE_READY":       3,
+		"PROVIDER_READINESS_STATE_WITHHELD":    4,
+		"PROVIDER_READINESS_STATE_REVOKED":     5,
 		"PROVIDER_READINESS_STATE_FAILED":      6,
+		"PROVIDER_READINESS_STATE_SUPERSEDED":  7,
 	}
 )
 
@@ -882,12 +894,16 @@ const file_v01pb_provider_proto_rawDesc = "" +
 	" GetSandboxProviderStatusResponse\x12G\n" +
 	"\x06status\x18\x01 \x01(\v2/.openshell_operator.v01.ProviderReadinessStatusR\x06status\"_\n" +
 	"\x17ProviderReadinessStatus\x12D\n" +
-	"\x05state\x18\x02 \x01(\x0e2..openshell_operator.v01.ProviderReadinessStateR\x05state*\xb1\x01\n" +
+	"\x05state\x18\x02 \x01(\x0e2..openshell_operator.v01.ProviderReadinessStateR\x05state*\xcf\x02\n" +
 	"\x16ProviderReadinessState\x12(\n" +
-	"$PROVIDER_READINESS_STATE_UNSPECIFIED\x10\x00\x12$\n" +
+	"$PROVIDER_READINESS_STATE_UNSPECIFIED\x10\x00\x12&\n" +
+	"\"PROVIDER_READINESS_STATE_PERSISTED\x10\x01\x12$\n" +
 	" PROVIDER_READINESS_STATE_PENDING\x10\x02\x12\"\n" +
-	"\x1ePROVIDER_READINESS_STATE_READY\x10\x03\x12#\n" +
-	"\x1fPROVIDER_READINESS_STATE_FAILED\x10\x06BPZNgithub.com/openshell-operator/openshell-operator/internal/openshell/wire/v01pbb\x06proto3"
+	"\x1ePROVIDER_READINESS_STATE_READY\x10\x03\x12%\n" +
+	"!PROVIDER_READINESS_STATE_WITHHELD\x10\x04\x12$\n" +
+	" PROVIDER_READINESS_STATE_REVOKED\x10\x05\x12#\n" +
+	"\x1fPROVIDER_READINESS_STATE_FAILED\x10\x06\x12'\n" +
+	"#PROVIDER_READINESS_STATE_SUPERSEDED\x10\aBPZNgithub.com/openshell-operator/openshell-operator/internal/openshell/wire/v01pbb\x06proto3"
 
 var (
 	file_v01pb_provider_proto_rawDescOnce sync.Once
