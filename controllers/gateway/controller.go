@@ -47,7 +47,9 @@ type Reconciler struct {
 // scope is what one pass is about. Steps change nothing in it but the Gateway's status and metadata.
 type scope struct {
 	gateway *v1alpha1.Gateway
-	key     types.NamespacedName
+	// stored is the Gateway as last saved.
+	stored *v1alpha1.Gateway
+	key    types.NamespacedName
 	children
 	trail trail.Trail
 	now   time.Time
@@ -64,7 +66,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	err := r.store.RetryStatus(ctx, gateway)
 	if err == nil {
-		err = r.pass(ctx, scope{gateway: gateway, key: key, trail: r.trailOf(gateway), now: r.Clock.Now()})
+		err = r.pass(ctx, scope{gateway: gateway, stored: gateway.DeepCopy(), key: key, trail: r.trailOf(gateway), now: r.Clock.Now()})
 	}
 	return r.retries.Result(key, r.trailOf(gateway), err)
 }
@@ -73,7 +75,7 @@ func (r *Reconciler) pass(ctx context.Context, s scope) (err error) {
 	if s.children, err = r.listChildren(ctx, s.key); err != nil {
 		return err
 	}
-	stored, step := s.gateway.DeepCopy(), r.converge
+	step := r.converge
 	if s.gateway.DeletionTimestamp != nil {
 		step = r.finalize
 	}
@@ -89,7 +91,7 @@ func (r *Reconciler) pass(ctx context.Context, s scope) (err error) {
 	err = report.Block(connection.Explain(err))
 	report = summarize(s, state, report)
 	r.waker.WakeAt(s.key, report.NextPass(r.Clock.Now()))
-	return errors.Join(err, r.store.SaveStatus(ctx, stored, s.gateway))
+	return errors.Join(err, r.store.SaveStatus(ctx, s.stored, s.gateway))
 }
 
 func (r *Reconciler) converge(ctx context.Context, s scope) (state connection.State, report loop.Report, err error) {

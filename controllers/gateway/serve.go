@@ -60,7 +60,10 @@ func (r *Reconciler) serveManaged(ctx context.Context, s scope) (state connectio
 	state = r.publish(s.gateway, state)
 
 	// A restart may be the very fix for a gateway that cannot be reached.
-	restarter := managed.Restarter{Runtime: runtime, Live: r.Live, Trail: s.trail, Sandboxes: s.sandboxes, Pods: r.Runtimes.Of(s.key)}
+	restarter := managed.Restarter{
+		Runtime: runtime, Live: r.Live, Trail: s.trail, Sandboxes: s.sandboxes, Pods: r.Runtimes.Of(s.key),
+		SaveStatus: func(ctx context.Context) error { return r.store.SaveStatus(ctx, s.stored, s.gateway) },
+	}
 	state, err = restarter.Restart(ctx, revision, state)
 	status.Rollout = state.Rollout
 	err = errors.Join(provisionErr, report.Block(err), connectErr)

@@ -44,7 +44,11 @@ func (r *Reconciler) act(ctx context.Context, s *scope, seen observation, next s
 		if err != nil || !stands && next.cause == v1alpha1.DisruptionEvict {
 			return seen, err
 		} else if stands {
+			// Saved first, or a crash would let the drainer's last retry move the new pod too.
 			s.Resource.Status.LastEviction = seen.eviction.Record(s.Now)
+			if err := saveRecords(ctx, s); err != nil {
+				return seen, err
+			}
 		}
 	}
 	switch next.action {

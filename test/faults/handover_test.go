@@ -2,12 +2,17 @@ package faults_test
 
 import (
 	"context"
+	"net/http"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
+	"github.com/openshell-operator/openshell-operator/internal/workload"
 	. "github.com/openshell-operator/openshell-operator/test/testbed"
 )
 
@@ -59,6 +64,38 @@ var _ = Describe("An operator that is stopped before its caches are filled", fun
 			Eventually(ended).Should(Receive(Succeed()))
 		})
 	})
+})
+
+var _ = Describe("A pod that was moved as the operator crashed", func() {
+	DescribeTable("is not moved again by the drainer's last retry", func(act string, podOf func(*cast) *corev1.Pod) {
+		onStage("a crash at a move", func(s *stage) {
+			c := s.newCast(s.newManagedSite("main", "0.0.111", true))
+			s.startOperator()
+			c.atWork()
+			c.session.Close()
+			Eventually(c.Live(c.sandbox)).Should(HaveSessions(0))
+
+			// Status writes are slow, so that an act which does not wait for one overtakes it.
+			s.processes()[0].slowStatus.Store(true)
+			s.arm(trap{moment: justAfter, at: write{act, 1}})
+			c.site.machines.Cordon(c.site.machines.First, true)
+			c.site.ask(c.remote, stopping)
+			Eventually(c.site.review).WithArguments(podOf(c).Name).Should(Equal(http.StatusTooManyRequests))
+			Eventually(func() (client.Object, error) {
+				c.Clock.Step(time.Second)
+				return c.Live(podOf(c))()
+			}).Should(HaveField("Spec.NodeName", c.site.machines.Second))
+			Eventually(c.Live(c.sandbox)).Should(And(BeReady(), HaveField("Status.Drain", BeNil())))
+
+			Expect(s.disarm()).To(BeTrue())
+			Expect(c.site.review(podOf(c).Name)).To(Equal(http.StatusNotFound))
+		})
+	},
+		Entry("a sandbox's", "StopSandbox", func(c *cast) *corev1.Pod { return c.site.machines.Pod(c.remote) }),
+		Entry("the gateway's", "DELETE pods", func(c *cast) *corev1.Pod {
+			return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: c.site.runtime, Name: workload.PodName}}
+		}),
+	)
 })
 
 var _ = EachDialect("A drain that was called off", func(version string) {

@@ -7,8 +7,10 @@ import (
 	"net"
 	"net/http"
 	"regexp"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/client-go/rest"
 
@@ -33,6 +35,8 @@ type process struct {
 	// refused is a kind of write that fails, and refusals counts how often.
 	refused  atomic.Value
 	refusals atomic.Int32
+	// slowStatus makes each write of a status late.
+	slowStatus atomic.Bool
 
 	mu      sync.Mutex
 	crashed bool
@@ -131,6 +135,9 @@ type apiLine struct {
 }
 
 func (l apiLine) RoundTrip(request *http.Request) (response *http.Response, err error) {
+	if l.process.slowStatus.Load() && strings.HasSuffix(request.URL.Path, "/status") {
+		time.Sleep(200 * time.Millisecond)
+	}
 	if !l.process.alive() {
 		return nil, errCrashed
 	}

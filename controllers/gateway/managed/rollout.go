@@ -91,6 +91,8 @@ type Restarter struct {
 	// Sandboxes are the Gateway's, from the cache.
 	Sandboxes []v1alpha1.Sandbox
 	Pods      *placement.Namespace
+	// SaveStatus writes the Gateway's status ahead of the end of the pass.
+	SaveStatus func(context.Context) error
 }
 
 // Restart takes the State that has been published, and returns it as it stands afterwards.
@@ -116,12 +118,16 @@ func (s Restarter) Restart(ctx context.Context, revision string, state connectio
 		}
 		return state, ErrRestarting
 	}
+	// Saved first, or a crash would let the drainer's last retry move the new pod too.
+	if eviction := r.eviction(); eviction != nil {
+		r.gateway.Status.LastEviction = eviction.Record(r.now)
+		if err := s.SaveStatus(ctx); err != nil {
+			return state, err
+		}
+	}
 	act := trail.Act{Action: "restart the gateway", Reason: v1alpha1.EventRestarted, Why: "Restarted the gateway " + cmp.Or(cause.why, "for a change to its StatefulSet")}
 	if err := s.Trail.Do(ctx, act, func() error { return r.objects.Delete(ctx, r.pod) }); err != nil {
 		return state, err
-	}
-	if eviction := r.eviction(); eviction != nil {
-		r.gateway.Status.LastEviction = eviction.Record(r.now)
 	}
 	return connection.State{Err: ErrRestarting, Rollout: state.Rollout}, ErrRestarting
 }
