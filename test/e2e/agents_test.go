@@ -43,7 +43,9 @@ var _ = Describe("A team's agents, with the sample of a local model", Ordered, C
 		t.kubectl("rollout", "status", "deployment/ollama", "--timeout=4m")
 	}
 	call := func() (string, error) { return administrator.try("exec", "dev", "--", "sh", "-c", callModel) }
-	calls := func() []string { return strings.Fields(administrator.run("exec", "agent", "--", "cat", "calls")) }
+	calls := func() []string {
+		return strings.Fields(administrator.run("exec", "agent", "--", "sh", "-c", "touch calls; cat calls"))
+	}
 	BeforeAll(func() {
 		needsPods()
 		t = newTeam("e2e-agents")
