@@ -80,18 +80,24 @@ var _ = Describe("Benchmark", Ordered, ContinueOnFailure, func() {
 	It("carries output", func() { race("64 MiB of output", 3, byRoute("dd", "if=/dev/urandom", "bs=1M", "count=64")) })
 
 	It("holds 500 idle sessions in one replica of the access API", func(ctx context.Context) {
-		access, ref := must(accessclient.New(k8s.Config, client.ObjectKeyFromObject(t.sandbox()), protocol.Exec)), t.ref()
-		for range 500 {
-			input, keyboard := io.Pipe()
-			defer keyboard.Close()
-			output := gbytes.NewBuffer()
-			go func() {
-				_, err := access.Exec(ctx, ref, openshell.Command{Args: []string{"sh", "-c", "echo open; exec cat"}, Stdin: input, Stdout: output})
-				fmt.Fprint(output, err)
-			}()
-			Eventually(output, "30s", "10ms").Should(gbytes.Say("open"))
+		// A sandbox carries fewer than 200 connections.
+		for i := range 4 {
+			name := fmt.Sprint("busy-", i)
+			t.addSandbox(name, "")
+			defer t.kubectl("delete", "osbx/"+name)
+			access := must(accessclient.New(k8s.Config, client.ObjectKey{Namespace: t.namespace, Name: name}, protocol.Exec))
+			for range 125 {
+				input, keyboard := io.Pipe()
+				defer keyboard.Close()
+				output := gbytes.NewBuffer()
+				go func() {
+					_, err := access.Exec(ctx, openshell.Ref{}, openshell.Command{Args: []string{"sh", "-c", "echo waiting; exec cat"}, Stdin: input, Stdout: output})
+					fmt.Fprint(output, err)
+				}()
+				Eventually(output, "30s", "10ms").Should(gbytes.Say("^waiting"))
+			}
 		}
-		Eventually(t.sandbox).Should(HaveSessions(500))
+		Eventually(t.gateway).Should(HaveField("Status.Sessions", HaveValue(BeEquivalentTo(500))))
 		pod := kubectl("--namespace", operatorNamespace, "get", "pods", "--selector=app.kubernetes.io/name=openshell-operator-access", "--sort-by=.metadata.creationTimestamp", "--output=jsonpath={.items[-1].metadata.name}")
 		metrics := kubectl("get", "--raw", "/api/v1/namespaces/"+operatorNamespace+"/pods/"+pod+":8080/proxy/metrics")
 		resident := must(strconv.ParseFloat(regexp.MustCompile(`(?m)^process_resident_memory_bytes (.*)`).FindStringSubmatch(metrics)[1], 64))
