@@ -33,7 +33,9 @@ var _ = Describe("Benchmark", func() {
 			Eventually(w.Live(sandbox), 5*time.Minute).Should(And(BeReady(), HaveSessions(0)))
 		}
 		sim.Reconfigure(func(o *simulator.Options) { o.StopDelay = stopDelay })
-		sim.OnExec(func(simulator.Exec) *simulator.ExecResult { return &simulator.ExecResult{Stdout: "\nsockets=1\n"} })
+		sim.OnExec(func(exec simulator.Exec) *simulator.ExecResult {
+			return &simulator.ExecResult{Stdout: fmt.Sprintf("\nsockets=%d\n", exec.Sessions)}
+		})
 		timed := func(call func()) time.Duration {
 			began := time.Now()
 			call()
