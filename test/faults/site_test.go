@@ -2,7 +2,6 @@ package faults_test
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -65,7 +64,7 @@ func (s *stage) newSite(version string) *site {
 		if !strings.HasPrefix(version, "0.0.") {
 			exec.Sessions = 0
 		}
-		return &simulator.ExecResult{Stdout: fmt.Sprintf("\nsockets=%d\n", exec.Sessions)}
+		return testbed.ProbeResult(exec.Sessions)
 	})
 
 	s.mu.Lock()

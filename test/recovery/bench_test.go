@@ -33,9 +33,7 @@ var _ = Describe("Benchmark", func() {
 			Eventually(w.Live(sandbox), 5*time.Minute).Should(And(BeReady(), HaveSessions(0)))
 		}
 		sim.Reconfigure(func(o *simulator.Options) { o.StopDelay = stopDelay })
-		sim.OnExec(func(exec simulator.Exec) *simulator.ExecResult {
-			return &simulator.ExecResult{Stdout: fmt.Sprintf("\nsockets=%d\n", exec.Sessions)}
-		})
+		sim.OnExec(func(exec simulator.Exec) *simulator.ExecResult { return ProbeResult(exec.Sessions) })
 		timed := func(call func()) time.Duration {
 			began := time.Now()
 			call()
