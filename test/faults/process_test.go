@@ -163,6 +163,8 @@ func (l apiLine) RoundTrip(request *http.Request) (response *http.Response, err 
 	case resource == "leases":
 		err = send()
 	default:
+		// A write that is under way at a crash still lands, and the referee has to see that it did.
+		request = request.WithContext(context.WithoutCancel(request.Context()))
 		judged := send
 		if request.Method == http.MethodDelete && resource == "pods" {
 			judged = func() error {
