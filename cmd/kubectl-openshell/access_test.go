@@ -1,7 +1,6 @@
 package main_test
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -19,8 +18,6 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
-	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/client-go/tools/remotecommand"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
@@ -61,15 +58,6 @@ func leases() (mine []coordinationv1.Lease) {
 	return slices.DeleteFunc(all.Items, func(lease coordinationv1.Lease) bool {
 		return !strings.HasPrefix(lease.Annotations[ownership.ResourceAnnotation], w.Namespace+"/")
 	})
-}
-
-// overWebSocket runs a command as a client other than the plugin would.
-func overWebSocket(name string, command ...string) (string, error) {
-	config := must(clientcmd.BuildConfigFromFlags("", kubeconfig))
-	address := strings.TrimSuffix(config.Host, "/") + protocol.Exec.Path(w.Namespace, name) + "?" + protocol.Options{Command: command, Stdout: true}.Query()
-	var out bytes.Buffer
-	err := must(remotecommand.NewWebSocketExecutorForProtocols(config, http.MethodGet, address, "v4.channel.k8s.io")).StreamWithContext(w.Ctx, remotecommand.StreamOptions{Stdout: &out})
-	return out.String(), err
 }
 
 var _ = Describe("The access API", Ordered, ContinueOnFailure, func() {
@@ -138,19 +126,35 @@ var _ = Describe("The access API", Ordered, ContinueOnFailure, func() {
 		})
 	})
 
+	onOneDialect("over a WebSocket", func() {
+		asOwner()
+		specifyStreams("websocket", &server)
+		specifyWebSocket()
+	})
+
+	onOneDialect("over SPDY, for somebody who may create and not get", func() {
+		BeforeEach(func() {
+			server, user = aggregation.StartAccess(w), become(mayView, mayAccess("create", "sandboxes/exec"))
+		})
+		specifyExec()
+		specifyStreams("SPDY/3.1", &server)
+	})
+
 	onOneDialect("with one sandbox", func() {
 		asOwner()
 
 		It("takes a WebSocket from somebody who may create, and not from somebody who may only get", func() {
 			become(mayView, mayAccess("get", "sandboxes/exec", "sandboxes/portforward"))
 			sim.ResetCalls()
-			Expect(overWebSocket("dev", "echo", "in")).Error().To(HaveOccurred())
-			Expect(server.Logs).To(gbytes.Say(`Refused a session.*\\"create\\" on sandboxes/exec`))
+			for _, version := range []string{v4, v5} {
+				Expect(overWebSocket(version, "dev", nil, "echo", "in")).Error().To(HaveOccurred())
+				Expect(server.Logs).To(gbytes.Say(`Refused a session.*\\"create\\" on sandboxes/exec`))
+			}
 			Expect(refusal("exec", "dev", "--", "true")).To(ContainSubstring(`"create" on sandboxes/exec`))
 			Expect(sim.Mutations()).To(BeEmpty())
 
 			become(mayView, mayAccess("get", "sandboxes/exec"), mayAccess("create", "sandboxes/exec"))
-			Expect(overWebSocket("dev", "echo", "in")).To(Equal("in\n"))
+			Expect(overWebSocket(v4, "dev", nil, "echo", "in")).To(Equal("in\n"))
 		})
 
 		It("gives somebody who may only forward a port nothing else", func() {
@@ -201,7 +205,7 @@ var _ = Describe("The access API", Ordered, ContinueOnFailure, func() {
 			w.Operator.Stop()
 			sim.ResetCalls()
 			Expect(refusal("exec", "thief", "--", "true")).To(ContainSubstring("is not available"))
-			Expect(overWebSocket("thief", "true")).Error().To(HaveOccurred())
+			Expect(overWebSocket(v4, "thief", nil, "true")).Error().To(HaveOccurred())
 
 			must(w.Live(thief)())
 			thief.Status = sandbox.Status

@@ -130,6 +130,7 @@ rules:
   - apiGroups: [access.openshell-operator.dev]
     resources: [sandboxes/exec, sandboxes/portforward]
     verbs: [create]
+  # A WebSocket arrives as get. That alone opens no session.
   - apiGroups: [access.openshell-operator.dev]
-    resources: [sandboxes/log]
+    resources: [sandboxes/exec, sandboxes/log]
     verbs: [get]

@@ -18,7 +18,7 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
 )
 
-// terminalTimeout ends the session of a laptop that has gone to sleep, which would hold a drain. An SPDY client pings every 5 s.
+// terminalTimeout ends the session of a laptop that has gone to sleep, which would hold a drain. Clients ping every 5 s.
 const terminalTimeout = 2 * time.Minute
 
 func (h *handler) exec(w http.ResponseWriter, r request) error {
@@ -32,12 +32,17 @@ func (h *handler) exec(w http.ResponseWriter, r request) error {
 		return err
 	}
 	defer s.end()
-	timeout := idleTimeout
-	if o.TTY && !wsstream.IsWebSocketRequest(r.Request) {
+	v5, timeout := wsstream.IsWebSocketRequestWithStreamCloseProtocol(r.Request), idleTimeout
+	// For an earlier WebSocket, the library does not count pings.
+	if o.TTY && (v5 || !wsstream.IsWebSocketRequest(r.Request)) {
 		timeout = terminalTimeout
 	}
+	if v5 {
+		execution{f, s, o}.serveWebSocket(tiedWriter{ResponseWriter: w, session: s, silence: timeout}, r.Request)
+		return nil
+	}
 	streams := &remotecommand.Options{Stdin: o.Stdin, Stdout: o.Stdout, Stderr: o.Stderr && !o.TTY, TTY: o.TTY}
-	remotecommand.ServeExec(tiedWriter{w, s}, r.WithContext(s.ctx), execution{f, s, o}, "", "", "", o.Command, streams, timeout, streamTimeout, remotecommand.SupportedStreamingProtocols)
+	remotecommand.ServeExec(tiedWriter{ResponseWriter: w, session: s}, r.WithContext(s.ctx), execution{f, s, o}, "", "", "", o.Command, streams, timeout, streamTimeout, remotecommand.SupportedStreamingProtocols)
 	return nil
 }
 

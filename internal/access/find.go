@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
@@ -30,6 +31,10 @@ type found struct {
 
 func (h *handler) find(r request) (*found, error) {
 	ctx := r.Context()
+	// It does not depend on the reads below, and somebody waits for both.
+	var cluster string
+	var lookup errgroup.Group
+	lookup.Go(func() (err error) { cluster, err = h.cluster.ID(ctx); return err })
 	f := &found{resource: &v1alpha1.Sandbox{}, gateway: &v1alpha1.Gateway{}}
 	err := h.client.Get(ctx, r.sandbox, f.resource)
 	if err == nil {
@@ -43,14 +48,11 @@ func (h *handler) find(r request) (*found, error) {
 	if err := f.checkRecord(r.options.ID); err != nil {
 		return nil, err
 	}
-	cluster, err := h.cluster.ID(ctx)
-	if err != nil {
-		return nil, err
-	}
 	if f.client.Client, f.release, err = h.gateways.acquire(ctx, f.gateway); err != nil {
 		return nil, err
 	}
-	if f.actual, err = f.client.GetSandbox(ctx, ownership.SandboxName(f.resource)); err == nil {
+	f.actual, err = f.client.GetSandbox(ctx, ownership.SandboxName(f.resource))
+	if err = cmp.Or(lookup.Wait(), err); err == nil {
 		err = f.prove(cluster)
 	}
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/authenticator"
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/client-go/tools/events"
+	"k8s.io/streaming/pkg/httpstream"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -74,7 +75,7 @@ func (h *handler) loggedIn(next func(http.ResponseWriter, *http.Request, user.In
 func (h *handler) guard(subresource protocol.Subresource, serve serveFunc) http.Handler {
 	return h.loggedIn(func(w http.ResponseWriter, r *http.Request, who user.Info) {
 		sandbox := types.NamespacedName{Namespace: r.PathValue("namespace"), Name: r.PathValue("name")}
-		logger := log.FromContext(r.Context()).WithValues("user", who.GetName(), "Sandbox", sandbox, "subresource", subresource)
+		logger := log.FromContext(r.Context()).WithValues("user", who.GetName(), "Sandbox", sandbox, "subresource", subresource, "upgrade", r.Header.Get(httpstream.HeaderUpgrade))
 		req := request{Request: r.WithContext(log.IntoContext(r.Context(), logger)), user: who.GetName(), sandbox: sandbox}
 
 		err := h.authorize(req.Context(), who, subresource, sandbox)

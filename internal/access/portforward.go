@@ -28,7 +28,7 @@ func (h *handler) portForward(w http.ResponseWriter, r request) error {
 	}
 	defer s.end()
 	forwarder := &forwarder{found: f, session: s, sessions: h.sessions}
-	portforward.ServePortForward(tiedWriter{w, s}, r.WithContext(s.ctx), forwarder, r.sandbox.Name, "", ports, idleTimeout, streamTimeout, portforward.SupportedProtocols)
+	portforward.ServePortForward(tiedWriter{ResponseWriter: w, session: s}, r.WithContext(s.ctx), forwarder, r.sandbox.Name, "", ports, idleTimeout, streamTimeout, portforward.SupportedProtocols)
 	return nil
 }
 

@@ -34,6 +34,8 @@ func requireUpgrade(r request) error {
 type tiedWriter struct {
 	http.ResponseWriter
 	session *session
+	// silence, unless zero, is how long the client may go without sending anything.
+	silence time.Duration
 }
 
 func (w tiedWriter) Hijack() (net.Conn, *bufio.ReadWriter, error) {
@@ -42,17 +44,21 @@ func (w tiedWriter) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 		return nil, nil, err
 	}
 	context.AfterFunc(w.session.ctx, func() { time.AfterFunc(lastWords, func() { raw.Close() }) })
-	conn := &tiedConn{Conn: raw, reader: buffered.Reader, cut: w.session.cut}
+	conn := &tiedConn{Conn: raw, reader: buffered.Reader, cut: w.session.cut, silence: w.silence}
 	return conn, bufio.NewReadWriter(bufio.NewReaderSize(conn, 16), buffered.Writer), nil
 }
 
 type tiedConn struct {
 	net.Conn
-	reader io.Reader
-	cut    context.CancelCauseFunc
+	reader  io.Reader
+	cut     context.CancelCauseFunc
+	silence time.Duration
 }
 
 func (c *tiedConn) Read(p []byte) (int, error) {
+	if c.silence > 0 {
+		_ = c.SetReadDeadline(time.Now().Add(c.silence)) // the read meets the same failure
+	}
 	n, err := c.reader.Read(p)
 	if err != nil {
 		c.cut(err)

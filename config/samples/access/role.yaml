@@ -12,8 +12,9 @@ rules:
     resources: [sandboxes/exec, sandboxes/portforward]
     resourceNames: [dev]
     verbs: [create]
+  # A WebSocket arrives as get. That alone opens no session.
   - apiGroups: [access.openshell-operator.dev]
-    resources: [sandboxes/log]
+    resources: [sandboxes/exec, sandboxes/log]
     resourceNames: [dev]
     verbs: [get]
 ---

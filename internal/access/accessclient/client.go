@@ -2,7 +2,9 @@
 package accessclient
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,6 +29,12 @@ var ErrUnavailable = protocol.Errorf(openshell.ErrUnreachable, "the access API i
 const (
 	retries       = 8
 	retryInterval = 250 * time.Millisecond
+)
+
+const (
+	pingPeriod = 5 * time.Second
+	// terminalSilence is how long a terminal waits for an answer to its pings before it takes the network for lost.
+	terminalSilence = 30 * time.Second
 )
 
 // Client speaks for one Sandbox. The Ref that its methods take only guards against reaching a later sandbox.
@@ -106,6 +114,21 @@ func (c *Client) request(ctx context.Context, subresource protocol.Subresource, 
 		return nil, err
 	}
 	return response.Body, nil
+}
+
+// upgradeTransport is for one connection that is upgraded, which HTTP/2 cannot do. It has no login yet but a certificate.
+func (c *Client) upgradeTransport() (*http.Transport, error) {
+	trust, err := rest.TLSConfigFor(c.config)
+	if err != nil {
+		return nil, err
+	}
+	trust = cmp.Or(trust, &tls.Config{MinVersion: tls.VersionTLS12})
+	trust.NextProtos = []string{"http/1.1"}
+	transport := &http.Transport{TLSClientConfig: trust, Proxy: http.ProxyFromEnvironment, DialContext: c.config.Dial, MaxIdleConnsPerHost: -1}
+	if c.config.Proxy != nil {
+		transport.Proxy = c.config.Proxy
+	}
+	return transport, nil
 }
 
 // send turns a refusal into an error, and tries again while nothing can have been run.

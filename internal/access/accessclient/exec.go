@@ -5,12 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 
-	apiremotecommand "k8s.io/apimachinery/pkg/util/remotecommand"
 	"k8s.io/client-go/tools/remotecommand"
-	"k8s.io/client-go/transport/spdy"
-	"k8s.io/client-go/util/exec"
 
 	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
@@ -48,37 +44,25 @@ func (c *Client) ServeSSH(ctx context.Context, ref openshell.Ref, in io.Reader, 
 func (c *Client) stream(ctx context.Context, options protocol.Options, streams openshell.Attachment) (int, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	upgrader := &upgrader{client: c, subresource: protocol.Exec}
 	wired := remotecommand.StreamOptions{Stdout: strictWriter{streams.Stdout, abort}, Stderr: strictWriter{streams.Stderr, abort}}
 	if streams.Stdin != nil {
 		wired.Stdin = strictReader{streams.Stdin, abort}
 	}
 	if terminal := streams.Terminal; terminal != nil {
-		options.Size, upgrader.silence = terminal.Size, terminalSilence
+		options.Size = terminal.Size
 		wired.Tty, wired.Stderr, wired.TerminalSizeQueue = true, nil, sizeQueue{ctx, terminal.Resizes}
 	}
 	options.Stdin, options.Stdout, options.Stderr, options.TTY = wired.Stdin != nil, true, !wired.Tty, wired.Tty
 
-	executor, err := remotecommand.NewSPDYExecutorForProtocols(upgrader, spdy.NewUpgraderForStreaming(upgrader), http.MethodPost,
-		c.url(protocol.Exec, options), apiremotecommand.StreamProtocolV4Name)
-	if err != nil {
-		return 0, err
+	// SPDY comes second, because each such connection costs the server a compressor of nearly 1 MiB.
+	code, err := c.overWebSocket(ctx, options, wired)
+	if errors.Is(err, errNoWebSocket) {
+		code, err = c.overSPDY(ctx, options, wired)
 	}
-	err = executor.StreamWithContext(ctx, wired)
-	exit, exited := errors.AsType[exec.CodeExitError](err)
-	switch {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return 0, context.Cause(ctx)
-	case exited:
-		return exit.Code, nil
-	case err != nil:
-		return 0, upgrader.explain(ctx, err)
-	// client-go takes a connection that was lost for a command that succeeded.
-	case !upgrader.reported.Load():
-		return 0, broken(ctx, errors.New("the stream ended with no exit code"))
-	default:
-		return 0, nil
 	}
+	return code, err
 }
 
 // strictWriter ends the command when its output cannot be written. client-go would only log that.

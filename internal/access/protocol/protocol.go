@@ -68,6 +68,9 @@ type Options struct {
 	NoLoginShell bool
 	// Size is the terminal's at the start.
 	Size openshell.TerminalSize
+	// Confirm is for a client of v5.channel.k8s.io. The command starts once it has sent a byte on the error channel, so a
+	// failed handshake has run nothing. It also closes first, since a server that did could cut off the last output.
+	Confirm bool
 	// Follow keeps a log open.
 	Follow bool
 	// ID, unless empty, is the only sandbox that the request may reach.
@@ -79,7 +82,9 @@ type Options struct {
 }
 
 func (o *Options) flags() map[string]*bool {
-	return map[string]*bool{"stdin": &o.Stdin, "stdout": &o.Stdout, "stderr": &o.Stderr, "tty": &o.TTY, "noLoginShell": &o.NoLoginShell, "follow": &o.Follow}
+	return map[string]*bool{
+		"stdin": &o.Stdin, "stdout": &o.Stdout, "stderr": &o.Stderr, "tty": &o.TTY, "noLoginShell": &o.NoLoginShell, "confirm": &o.Confirm, "follow": &o.Follow,
+	}
 }
 
 func (o *Options) texts() map[string]*string {

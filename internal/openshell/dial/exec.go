@@ -13,8 +13,12 @@ import (
 	"github.com/openshell-operator/openshell-operator/internal/openshell/wire/commonpb"
 )
 
-// maxChunk keeps a message well under the gateway's 1 MiB.
-const maxChunk = 256 << 10
+const (
+	// maxChunk keeps a message well under the gateway's 1 MiB.
+	maxChunk = 256 << 10
+	// inputBuffer is held by every session that has an input, even an idle one.
+	inputBuffer = 32 << 10
+)
 
 func (c *client) Exec(ctx context.Context, ref openshell.Ref, command openshell.Command) (int, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -100,7 +104,7 @@ func (f *feed) send(send func() error) bool {
 }
 
 func (f *feed) input(stdin io.Reader, signalEnd bool, abort context.CancelCauseFunc) {
-	buffer := make([]byte, maxChunk)
+	buffer := make([]byte, inputBuffer)
 	for {
 		n, err := stdin.Read(buffer)
 		switch {

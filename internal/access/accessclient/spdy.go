@@ -3,7 +3,7 @@ package accessclient
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -12,18 +12,40 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apiremotecommand "k8s.io/apimachinery/pkg/util/remotecommand"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/remotecommand"
+	clientspdy "k8s.io/client-go/transport/spdy"
+	"k8s.io/client-go/util/exec"
 	"k8s.io/streaming/pkg/httpstream"
 	"k8s.io/streaming/pkg/httpstream/spdy"
 
 	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
 )
 
-const (
-	pingPeriod = 5 * time.Second
-	// terminalSilence is how long a terminal waits for an answer to its pings before it takes the network for lost.
-	terminalSilence = 30 * time.Second
-)
+func (c *Client) overSPDY(ctx context.Context, options protocol.Options, streams remotecommand.StreamOptions) (int, error) {
+	upgrader := &upgrader{client: c, subresource: protocol.Exec}
+	if streams.Tty {
+		upgrader.silence = terminalSilence
+	}
+	executor, err := remotecommand.NewSPDYExecutorForProtocols(upgrader, clientspdy.NewUpgraderForStreaming(upgrader), http.MethodPost,
+		c.url(protocol.Exec, options), apiremotecommand.StreamProtocolV4Name)
+	if err != nil {
+		return 0, err
+	}
+	err = executor.StreamWithContext(ctx, streams)
+	switch exit, exited := errors.AsType[exec.CodeExitError](err); {
+	case exited:
+		return exit.Code, nil
+	case err != nil:
+		return 0, upgrader.explain(ctx, err)
+	// client-go takes a connection that was lost for a command that succeeded.
+	case !upgrader.reported.Load():
+		return 0, broken(ctx, errors.New("the stream ended with no exit code"))
+	default:
+		return 0, nil
+	}
+}
 
 // upgrader opens one SPDY connection for client-go. It keeps what client-go loses: the kind of a refusal, and whether
 // a command's status ever came.
@@ -40,7 +62,11 @@ type upgrader struct {
 }
 
 func (u *upgrader) RoundTrip(request *http.Request) (*http.Response, error) {
-	transport, err := u.transport()
+	base, err := u.client.upgradeTransport()
+	if err != nil {
+		return nil, err
+	}
+	transport, err := rest.HTTPWrappersForConfig(u.client.config, base)
 	if err != nil {
 		return nil, err
 	}
@@ -57,21 +83,6 @@ func (u *upgrader) RoundTrip(request *http.Request) (*http.Response, error) {
 		response.Body = keptOpen{stream}
 	}
 	return response, nil
-}
-
-func (u *upgrader) transport() (http.RoundTripper, error) {
-	config := u.client.config
-	trust, err := rest.TLSConfigFor(config)
-	if err != nil {
-		return nil, err
-	}
-	trust = cmp.Or(trust, &tls.Config{MinVersion: tls.VersionTLS12})
-	trust.NextProtos = []string{"http/1.1"}
-	transport := &http.Transport{TLSClientConfig: trust, Proxy: http.ProxyFromEnvironment, DialContext: config.Dial, MaxIdleConnsPerHost: -1}
-	if config.Proxy != nil {
-		transport.Proxy = config.Proxy
-	}
-	return rest.HTTPWrappersForConfig(config, transport)
 }
 
 type keptOpen struct{ io.ReadWriteCloser }
