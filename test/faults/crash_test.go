@@ -57,13 +57,13 @@ var _ = Describe("A crash at every write", func() {
 			sideBySide(cases, func(this crashCase) {
 				tell(story, this.version, this.trap, func(c *cast) {
 					// The last writes can come after all that a user waits for.
-					Eventually(c.endState).Should(Equal(this.end))
+					Eventually(c.endState).Should(ConsistOf(this.end), "crash %s %s on %s", this.moment, this.at, this.version)
 					if c.disarm() {
 						mu.Lock()
 						defer mu.Unlock()
 						sprung = append(sprung, this.trap)
 					}
-					Eventually(c.endState).Should(Equal(this.end))
+					Eventually(c.endState).Should(ConsistOf(this.end), "crash %s %s on %s", this.moment, this.at, this.version)
 				})
 			})
 

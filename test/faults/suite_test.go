@@ -3,11 +3,14 @@ package faults_test
 
 import (
 	"flag"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/types"
 	. "github.com/onsi/gomega"
 
 	"github.com/openshell-operator/openshell-operator/test/testbed"
@@ -29,6 +32,17 @@ func TestFaults(t *testing.T) {
 var _ = BeforeSuite(func() {
 	cluster = testbed.StartCluster(testbed.AgentSandboxCRD())
 	bePatient()
+})
+
+// A failure's journal is hundreds of lines long, so its first and last words are repeated where the log ends.
+var _ = ReportAfterSuite("Causes", func(report Report) {
+	for _, spec := range report.SpecReports.WithState(types.SpecStateFailureStates) {
+		lines := strings.Split(spec.Failure.Message, "\n")
+		if len(lines) > 10 {
+			lines = slices.Delete(lines, 2, len(lines)-8)
+		}
+		AddReportEntry(spec.LeafNodeText, strings.Join(lines, "\n"))
+	}
 })
 
 // bePatient allows for the many operators that share the machine, and the API server.
