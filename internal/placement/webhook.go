@@ -34,7 +34,8 @@ const (
 	BySandboxID   = "status.id"
 	ByGatewayName = "spec.gatewayRef.name"
 	// retryWindow is how long after a move an eviction of the same name can be the drainer's last retry.
-	retryWindow = 90 * time.Second
+	retryWindow   = 90 * time.Second
+	recordTimeout = 10 * time.Second
 )
 
 // Webhook holds the eviction of a pod in a runtime namespace until it has been drained. Every replica serves it.
@@ -47,6 +48,8 @@ type Webhook struct {
 	leading atomic.Bool
 	// gateways maps a runtime namespace to its Gateway's key, which cannot change.
 	gateways sync.Map
+	// unrecorded has the UIDs of pods on which a request could not be written.
+	unrecorded sync.Map
 }
 
 // UseCache tells the Webhook that this replica leads, and has a cache.
@@ -124,11 +127,27 @@ func (w *Webhook) hold(ctx context.Context, namespace *Namespace, pod *corev1.Po
 	case !now.Before(until) || pod.Spec.NodeName == "":
 		return nil, nil
 	}
-	if err := namespace.requestEviction(ctx, pod, Eviction{Time: metav1.NewTime(now), Cordoned: taint != ""}); err != nil {
+	if err := w.record(ctx, namespace, pod, Eviction{Time: metav1.NewTime(now), Cordoned: taint != ""}); err != nil {
 		return nil, err
 	}
 	log.FromContext(ctx).Info("Holding an eviction for a drain", "node", pod.Spec.NodeName)
 	return tooManyRequests(what), nil
+}
+
+// record does not wait for its write, which takes far longer than the rest of the answer. If the write fails, the
+// drainer's retry does wait for it, so an eviction that cannot be recorded is not held for ever.
+func (w *Webhook) record(ctx context.Context, namespace *Namespace, pod *corev1.Pod, eviction Eviction) error {
+	if _, failed := w.unrecorded.LoadAndDelete(pod.UID); failed {
+		return namespace.requestEviction(ctx, pod, eviction)
+	}
+	go func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), recordTimeout)
+		defer cancel()
+		if err := namespace.requestEviction(ctx, pod, eviction); client.IgnoreNotFound(err) != nil && !loop.Raced(err) {
+			w.unrecorded.Store(pod.UID, true)
+		}
+	}()
+	return nil
 }
 
 // gatewayOf returns nil for a namespace that is no runtime of ours.

@@ -4,19 +4,33 @@ package recovery
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/kubernetes"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
 	. "github.com/openshell-operator/openshell-operator/test/testbed"
 )
+
+var webhookSeconds = regexp.MustCompile(`(?m)^apiserver_admission_webhook_admission_duration_seconds_sum\{.*\} (.*)$`)
+
+// timeInWebhooks is how long the API server has waited for webhooks so far, by its own clock.
+func timeInWebhooks() (total time.Duration) {
+	metrics := must(kubernetes.NewForConfigOrDie(w.Config).RESTClient().Get().AbsPath("/metrics").DoRaw(w.Ctx))
+	for _, match := range webhookSeconds.FindAllSubmatch(metrics, -1) {
+		total += time.Duration(must(strconv.ParseFloat(string(match[1]), 64)) * float64(time.Second))
+	}
+	return total
+}
 
 // This reports figures, and asserts none. make bench runs it.
 var _ = Describe("Benchmark", func() {
@@ -44,7 +58,13 @@ var _ = Describe("Benchmark", func() {
 			return times[len(times)*99/100-1]
 		}
 
-		// With a session, each eviction is held, so it can be timed again and again. The whole request is an upper bound for the webhook's part.
+		added := func(sandbox *v1alpha1.Sandbox) time.Duration {
+			before := timeInWebhooks()
+			Expect(evict(podOf(sandbox))).To(beHeld())
+			return timeInWebhooks() - before
+		}
+
+		// With a session, each eviction is held, so it can be timed again.
 		var sessions []*simulator.Relay
 		for _, sandbox := range sandboxes {
 			sessions = append(sessions, must(sim.OpenSession(sandbox.Status.RemoteName)))
@@ -55,11 +75,11 @@ var _ = Describe("Benchmark", func() {
 		machines.Cordon(machines.First, true)
 		var first, retries []time.Duration
 		for _, sandbox := range sandboxes {
-			first = append(first, timed(func() { Expect(evict(podOf(sandbox))).To(beHeld()) }))
+			first = append(first, added(sandbox))
 			w.AwaitDeadline(sandbox)
 		}
-		for _, sandbox := range slices.Repeat(sandboxes, 5) {
-			retries = append(retries, timed(func() { Expect(evict(podOf(sandbox))).To(beHeld()) }))
+		for _, sandbox := range sandboxes {
+			retries = append(retries, added(sandbox))
 		}
 		machines.Cordon(machines.First, false)
 		for i, sandbox := range sandboxes {
@@ -87,7 +107,7 @@ var _ = Describe("Benchmark", func() {
 			}, 5*time.Minute, 250*time.Millisecond).Should(HaveLen(1), "only the gateway is left")
 		})
 		Expect(calls("StopSandbox")()).To(Equal(count))
-		fmt.Printf("\nNode free after %s, with a Stop of %s\nA held eviction at p99, from the client: the first %s, a retry %s\n",
+		fmt.Printf("\nNode free after %s, with a Stop of %s\nThe webhook adds at p99: to the first eviction %s, to a retry %s\n",
 			free.Round(100*time.Millisecond), stopDelay, p99(first).Round(100*time.Microsecond), p99(retries).Round(100*time.Microsecond))
 	})
 })

@@ -14,6 +14,7 @@ import (
 
 	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/placement"
 	"github.com/openshell-operator/openshell-operator/internal/workload"
 	"github.com/openshell-operator/openshell-operator/test/simulator"
 	. "github.com/openshell-operator/openshell-operator/test/testbed"
@@ -31,6 +32,12 @@ func beHeld(texts ...string) OmegaMatcher {
 		matchers = append(matchers, MatchError(ContainSubstring(text)))
 	}
 	return And(matchers...)
+}
+
+// awaitRecord waits for the webhook's write, which comes after its answer.
+func awaitRecord(pod *corev1.Pod) {
+	GinkgoHelper()
+	Eventually(w.Live(pod)).Should(WithTransform(placement.EvictionOf, Not(BeNil())))
 }
 
 func beGone() OmegaMatcher { return MatchError(apierrors.IsNotFound, "is a 404") }
@@ -152,6 +159,7 @@ var _ = Describe("An eviction", func() {
 		sim.Down()
 		Eventually(w.Live(sandbox)).Should(HavePhase(v1alpha1.PhaseUnknown))
 		Eventually(evicting(podOf(sandbox))).Should(beHeld("cannot be asked"))
+		awaitRecord(podOf(sandbox))
 		w.Clock.Step(9 * time.Minute)
 		Expect(evict(podOf(sandbox))).To(beHeld())
 		w.Clock.Step(time.Minute)
@@ -172,6 +180,7 @@ var _ = Describe("An eviction", func() {
 		Eventually(soon(slow)).Should(BeWaiting(v1alpha1.ReasonProvisioning))
 		Eventually(w.Live(podOf(slow))).Should(onNode(machines.Second))
 		Eventually(evicting(podOf(slow))).Should(beHeld("is starting"))
+		awaitRecord(podOf(slow))
 		w.Clock.Step(3 * time.Minute)
 		Eventually(evicting(podOf(slow))).Should(Succeed())
 	})
@@ -219,6 +228,14 @@ var _ = Describe("An eviction", func() {
 		Eventually(func() chan struct{} { w.Clock.Step(time.Second); return ended }).Should(BeClosed())
 	})
 
+	It("that cannot be recorded goes through on a retry", func() {
+		w.Operator.Refuse(http.StatusInternalServerError, func(r *http.Request) bool { return r.Method == http.MethodPatch && strings.Contains(r.URL.Path, "/pods/") })
+		w.Operator.Restart()
+		Eventually(webhook.Running).Should(BeTrue())
+		Expect(evict(podOf(sandbox))).To(beHeld())
+		Eventually(evicting(podOf(sandbox))).Should(Succeed())
+	})
+
 	It("that names another pod's UID holds nothing, and is left to the API server", func() {
 		eviction := &policyv1.Eviction{ObjectMeta: podOf(sandbox).ObjectMeta, DeleteOptions: metav1.NewPreconditionDeleteOptions("an-earlier-pod")}
 		Expect(w.Client.SubResource("eviction").Create(w.Ctx, podOf(sandbox), eviction)).To(MatchError(apierrors.IsConflict, "is a conflict"))
@@ -233,6 +250,7 @@ var _ = Describe("An eviction", func() {
 		standby.Start()
 		Eventually(webhook.Running).Should(BeTrue())
 		Expect(evict(podOf(sandbox))).To(beHeld("dev has 1 session"))
+		awaitRecord(podOf(sandbox))
 
 		standby.Stop()
 		w.Operator.Start()
