@@ -50,6 +50,18 @@ func specifyStreams(upgrade string, server **testbed.AccessServer) {
 		Expect((*server).Logs).To(gbytes.Say(`"upgrade": "%s".*"action": "start session`, upgrade))
 	})
 
+	It("waits for a gateway whose absence status does not show yet, and loses no input", func() {
+		w.Operator.Stop()
+		sim.Down()
+		cmd := plugin("exec", "dev", "--", "cat")
+		cmd.Stdin = strings.NewReader("all of it")
+		session := launch(cmd)
+		Eventually(session.Err).Should(gbytes.Say("waiting"))
+		Expect(sim.Up()).To(Succeed())
+		Eventually(session, time.Minute).Should(gexec.Exit(0))
+		Expect(session.Out.Contents()).To(BeEquivalentTo("all of it"))
+	})
+
 	It("ends the session of a client that is killed", func() {
 		session := start("exec", "dev", "--", "sh", "-c", "echo begun; sleep 600")
 		Eventually(session.Out).Should(gbytes.Say("begun"))

@@ -25,6 +25,11 @@ import (
 // ErrUnavailable means that the API server has no replica of the access API to pass a request to. Nothing has been run.
 var ErrUnavailable = protocol.Errorf(openshell.ErrUnreachable, "the access API is not available")
 
+// NotEntered is the error of a command that failed before its connection was upgraded. Nothing has been run or read.
+type NotEntered struct{ error }
+
+func (e NotEntered) Unwrap() error { return e.error }
+
 // While one replica makes way for another, a request can go to the wrong one.
 const (
 	retries       = 8

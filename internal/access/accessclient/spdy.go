@@ -37,6 +37,8 @@ func (c *Client) overSPDY(ctx context.Context, options protocol.Options, streams
 	switch exit, exited := errors.AsType[exec.CodeExitError](err); {
 	case exited:
 		return exit.Code, nil
+	case upgrader.refusal != nil:
+		return 0, NotEntered{upgrader.refusal}
 	case err != nil:
 		return 0, upgrader.explain(ctx, err)
 	// client-go takes a connection that was lost for a command that succeeded.

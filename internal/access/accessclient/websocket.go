@@ -28,7 +28,7 @@ func (c *Client) overWebSocket(ctx context.Context, options protocol.Options, st
 	options.Confirm = true
 	conn, err := c.dialWebSocket(ctx, options)
 	if err != nil {
-		return 0, err
+		return 0, NotEntered{err}
 	}
 	context.AfterFunc(ctx, func() { conn.Close() })
 	socket := &webSocket{conn: conn}

@@ -1,12 +1,14 @@
 package command
 
 import (
+	"context"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
+	"github.com/openshell-operator/openshell-operator/internal/plugin/connect"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/console"
 	"github.com/openshell-operator/openshell-operator/internal/plugin/shell"
 )
@@ -35,28 +37,14 @@ A command is never sent twice. If the connection is lost under it, exec says so 
 			if tty && !p.onTerminal() {
 				return usageError(cmd, "--tty needs a terminal on stdin and stdout")
 			}
-			sandbox, found, err := p.running(cmd.Context(), args[0], protocol.Exec)
-			if err != nil {
-				return err
-			}
 			command := openshell.Command{Args: args[1:], Workdir: workdir, Stdout: p.streams.Out, Stderr: p.streams.Err}
 			if tty {
-				terminal, err := console.TakeOver(p.streams)
-				if err != nil {
-					return err
-				}
-				defer terminal.Restore()
-				return exitWith(shell.ExecOnTerminal(cmd.Context(), sandbox, found, command, terminal))
+				return exitWith(p.execOnTerminal(cmd.Context(), args[0], command))
 			}
 			if stdin {
 				command.Stdin = p.streams.In
 			}
-			// A program that reads stderr gets the command's bytes and no others.
-			notify := console.Lines(io.Discard, "")
-			if console.IsTerminal(p.streams.Err) {
-				notify = p.say()
-			}
-			return exitWith(shell.Exec(cmd.Context(), sandbox, found, command, notify))
+			return exitWith(p.execOnStreams(cmd.Context(), args[0], command))
 		},
 	}
 	cmd.Flags().BoolVarP(&stdin, "stdin", "i", true, "Pass stdin to the command")
@@ -64,4 +52,40 @@ A command is never sent twice. If the connection is lost under it, exec says so 
 	cmd.Flags().StringVar(&workdir, "workdir", "", "The directory to run the command in")
 	p.sandboxFlags(cmd)
 	return cmd
+}
+
+func (p *plugin) execOnTerminal(ctx context.Context, name string, command openshell.Command) (int, error) {
+	sandbox, found, err := p.running(ctx, name, protocol.Exec)
+	if err != nil {
+		return 0, err
+	}
+	terminal, err := console.TakeOver(p.streams)
+	if err != nil {
+		return 0, err
+	}
+	defer terminal.Restore()
+	return shell.ExecOnTerminal(ctx, sandbox, found, command, terminal)
+}
+
+func (p *plugin) execOnStreams(ctx context.Context, name string, command openshell.Command) (int, error) {
+	// A program that reads stderr gets the command's bytes and no others.
+	notify := console.Lines(io.Discard, "")
+	if console.IsTerminal(p.streams.Err) {
+		notify = p.say()
+	}
+	sandbox, err := p.follow(ctx, name, protocol.Exec)
+	if err != nil {
+		return 0, err
+	}
+	// Scripts run many commands, and asking first would add a request to each.
+	if found := sandbox.Presumed(); found != nil {
+		if code, err := shell.Exec(ctx, sandbox, found, command, notify); !connect.NotEntered(err) {
+			return code, err
+		}
+	}
+	found, err := sandbox.Await(ctx, sandbox.Awake, p.timeout, p.say())
+	if err != nil {
+		return 0, err
+	}
+	return shell.Exec(ctx, sandbox, found, command, notify)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/openshell-operator/openshell-operator/api/v1alpha1"
 	"github.com/openshell-operator/openshell-operator/internal/access/accessclient"
 	"github.com/openshell-operator/openshell-operator/internal/access/protocol"
 	"github.com/openshell-operator/openshell-operator/internal/openshell"
@@ -40,6 +41,19 @@ func (r Router) accessAPI(ctx context.Context, name string, purpose protocol.Sub
 		return nil, err
 	}
 }
+
+// Presumed returns the sandbox without asking after it, if status says that it runs and the access API is the way. That API
+// makes the same checks for each command. Otherwise it returns nil.
+func (s *Sandbox) Presumed() *Found {
+	resource, deleted, _ := s.Resource()
+	if s.access == nil || deleted || resource.Status.Phase != v1alpha1.PhaseReady || whyIdle(resource) != nil || whyNoExec(resource) != nil {
+		return nil
+	}
+	return &Found{Sandbox: &openshell.Sandbox{Ref: openshell.Ref{Name: resource.Status.RemoteName, ID: resource.Status.ID}}, Client: s.access}
+}
+
+// NotEntered reports whether the access API was left before a command could start, so that it can be sent again.
+func NotEntered(err error) bool { return errors.As(err, &accessclient.NotEntered{}) }
 
 // Refused reports whether an error means that a command was never started.
 func Refused(err error) bool {

@@ -19,7 +19,7 @@ func Exec(ctx context.Context, sandbox *connect.Sandbox, found *connect.Found, c
 	defer background(ctx, func(ctx context.Context) { sandbox.Notices(ctx, notify) })()
 	code, err := found.Client.Exec(ctx, found.Ref, command)
 	switch {
-	case err == nil, ctx.Err() != nil, connect.Refused(err), errors.Is(err, openshell.ErrPrecondition):
+	case err == nil, ctx.Err() != nil, connect.Refused(err), connect.NotEntered(err), errors.Is(err, openshell.ErrPrecondition):
 		return code, err
 	case errors.Is(err, openshell.ErrInvalid), errors.Is(err, openshell.ErrForbidden), errors.Is(err, openshell.ErrUnauthenticated):
 		return 0, fmt.Errorf("the gateway refused the command: %w", err)
