@@ -109,11 +109,16 @@ var _ = Describe("Benchmark", Ordered, ContinueOnFailure, func() {
 			Skip("OPENSHELL_CLI is not set")
 		}
 		Eventually(t.sandbox).Should(HaveSessions(0))
-		round := 0
-		race("from nothing to an exec", 5, map[string]func() time.Duration{
+		round, settled := 0, t.pods()
+		// The CLI's delete returns while the pod still ends, which would slow whoever goes next.
+		nextName := func() string {
+			Eventually(t.pods).Should(Equal(settled))
+			round++
+			return fmt.Sprint("new-", round)
+		}
+		race("from nothing to an exec", 11, map[string]func() time.Duration{
 			"apply": func() time.Duration {
-				round++
-				name := fmt.Sprint("new-", round)
+				name := nextName()
 				defer t.kubectl("delete", "osbx/"+name)
 				return timing(func() {
 					t.create("{apiVersion: openshell-operator.dev/v1alpha1, kind: Sandbox, metadata: {name: " + name + "}, spec: {gatewayRef: {name: main}}}")
@@ -121,8 +126,7 @@ var _ = Describe("Benchmark", Ordered, ContinueOnFailure, func() {
 				})()
 			},
 			"OpenShell's CLI": func() time.Duration {
-				round++
-				name := fmt.Sprint("new-", round)
+				name := nextName()
 				defer cli("sandbox", "delete", name)
 				return timing(func() {
 					cli("sandbox", "create", "--name", name, "--detach")
