@@ -109,10 +109,10 @@ var _ = Describe("Benchmark", Ordered, ContinueOnFailure, func() {
 			Skip("OPENSHELL_CLI is not set")
 		}
 		Eventually(t.sandbox).Should(HaveSessions(0))
-		round, settled := 0, t.pods()
+		round := 0
 		// The CLI's delete returns while the pod still ends, which would slow whoever goes next.
 		nextName := func() string {
-			Eventually(t.pods).Should(Equal(settled))
+			Eventually(t.pods).Should(HaveLen(2), "the gateway and dev")
 			round++
 			return fmt.Sprint("new-", round)
 		}
