@@ -229,7 +229,9 @@ var _ = Describe("An eviction", func() {
 	})
 
 	It("that cannot be recorded goes through on a retry", func() {
-		w.Operator.Refuse(http.StatusInternalServerError, func(r *http.Request) bool { return r.Method == http.MethodPatch && strings.Contains(r.URL.Path, "/pods/") })
+		w.Operator.Refuse(http.StatusInternalServerError, func(r *http.Request) bool {
+			return r.Method == http.MethodPatch && strings.Contains(r.URL.Path, "/pods/")
+		})
 		w.Operator.Restart()
 		Eventually(webhook.Running).Should(BeTrue())
 		Expect(evict(podOf(sandbox))).To(beHeld())
