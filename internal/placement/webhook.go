@@ -34,7 +34,8 @@ const (
 	BySandboxID   = "status.id"
 	ByGatewayName = "spec.gatewayRef.name"
 	// retryWindow is how long after a move an eviction of the same name can be the drainer's last retry.
-	retryWindow   = 90 * time.Second
+	retryWindow = 90 * time.Second
+	// recordTimeout bounds a write that goes on after its request has been answered.
 	recordTimeout = 10 * time.Second
 )
 

@@ -40,7 +40,7 @@ func (c *Client) overSPDY(ctx context.Context, options protocol.Options, streams
 	case upgrader.refusal != nil:
 		return 0, NotEntered{upgrader.refusal}
 	case err != nil:
-		return 0, upgrader.explain(ctx, err)
+		return 0, protocol.FromStream(err.Error())
 	// client-go takes a connection that was lost for a command that succeeded.
 	case !upgrader.reported.Load():
 		return 0, broken(ctx, errors.New("the stream ended with no exit code"))
