@@ -13,8 +13,11 @@ jobs:
   ci:
     uses: ./.github/workflows/ci.yaml
 
+  crashes:
+    uses: ./.github/workflows/crashes.yaml
+
   release:
-    needs: ci
+    needs: [ci, crashes]
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     permissions:
