@@ -98,10 +98,12 @@ test-faults:
 	$(ginkgo) --procs=2 ./test/faults
 
 test-managed:
-	$(ginkgo) --procs=3 ./test/managed ./cmd/kubectl-openshell
+	$(ginkgo) --procs=3 ./test/managed
+	$(ginkgo) --procs=6 ./test/recovery
 
 test-controllers:
-	$(ginkgo) --procs=6 ./controllers/sandbox ./test/recovery
+	$(ginkgo) --procs=2 ./cmd/kubectl-openshell
+	$(ginkgo) --procs=8 ./controllers/sandbox
 
 test-others:
 	go test -count=1 -p 3 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed|cmd/kubectl-openshell|test/recovery)$$')

@@ -192,7 +192,9 @@ var _ = Describe("The access API", Ordered, ContinueOnFailure, func() {
 			}
 			Expect(call(testcerts.Pair{})).To(Equal(http.StatusUnauthorized))
 			Expect(call(testcerts.NewCA().Client())).To(Equal(http.StatusUnauthorized), "the right name from another CA")
-			Expect(call(testcerts.Pair{Cert: cluster.Config.CertData, Key: cluster.Config.KeyData})).To(Equal(http.StatusUnauthorized), "an administrator's certificate")
+			admin, _, err := cluster.AddUser("admin", "system:masters")
+			Expect(err).NotTo(HaveOccurred())
+			Expect(call(testcerts.Pair{Cert: admin.CertData, Key: admin.KeyData})).To(Equal(http.StatusUnauthorized), "an administrator's certificate")
 			Expect(call(aggregation.FrontProxy)).To(Equal(http.StatusOK))
 		})
 

@@ -53,11 +53,13 @@ var (
 	home, kubeconfig string
 )
 
-var _ = BeforeSuite(func() {
-	binary = filepath.Join(GinkgoT().TempDir(), "kubectl-openshell")
-	output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, ".").CombinedOutput()
+var _ = SynchronizedBeforeSuite(func() []byte {
+	path := filepath.Join(GinkgoT().TempDir(), "kubectl-openshell")
+	output, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, ".").CombinedOutput()
 	Expect(err).NotTo(HaveOccurred(), string(output))
-	aggregation = testbed.StartAggregation()
+	return []byte(path)
+}, func(path []byte) {
+	binary, aggregation = string(path), testbed.StartAggregation()
 	cluster = aggregation.Cluster
 	SetDefaultEventuallyTimeout(time.Minute)
 })

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-
-	"k8s.io/client-go/tools/clientcmd"
 )
 
 // Address is what another process needs to Attach.
@@ -20,11 +18,10 @@ func Attach(address string) (*ControlPlane, error) {
 	if len(paths) != 3 {
 		return nil, fmt.Errorf("%q is not the address of a control plane", address)
 	}
-	admin, adminErr := clientcmd.BuildConfigFromFlags("", paths[1])
-	operator, operatorErr := clientcmd.BuildConfigFromFlags("", paths[2])
+	admin, adminErr := load(paths[1])
+	operator, operatorErr := load(paths[2])
 	if err := errors.Join(adminErr, operatorErr); err != nil {
 		return nil, err
 	}
-	admin.QPS, operator.QPS = -1, -1
 	return &ControlPlane{Kubectl: paths[0], Config: admin, Kubeconfig: paths[1], OperatorConfig: operator, OperatorKubeconfig: paths[2], dir: filepath.Dir(paths[1])}, nil
 }

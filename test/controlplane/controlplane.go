@@ -67,7 +67,13 @@ func (c *ControlPlane) start(bin string, crds, flags []string) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), startTimeout)
 	defer cancel()
 
+	users := newTokens()
+	tokenFile, err := users.write(c.dir)
+	if err != nil {
+		return err
+	}
 	env := environment(bin)
+	env.ControlPlane.GetAPIServer().Configure().Set("token-auth-file", tokenFile)
 	env.CRDDirectoryPaths = append(env.CRDDirectoryPaths, crds...)
 	for _, flag := range flags {
 		name, value, _ := strings.Cut(flag, "=")
@@ -80,12 +86,10 @@ func (c *ControlPlane) start(bin string, crds, flags []string) (err error) {
 	if err != nil {
 		return fmt.Errorf("starting the API server: %w", err)
 	}
-	if c.Config, c.Kubeconfig, err = c.AddUser("admin", "system:masters"); err != nil {
+	if c.Config, c.Kubeconfig, err = c.logIn("admin", users.admin); err != nil {
 		return err
 	}
-	c.OperatorConfig, c.OperatorKubeconfig, err = c.AddUser("system:serviceaccount:"+OperatorNamespace+":openshell-operator",
-		"system:serviceaccounts", "system:serviceaccounts:"+OperatorNamespace)
-	if err != nil {
+	if c.OperatorConfig, c.OperatorKubeconfig, err = c.logIn("operator", users.operator); err != nil {
 		return err
 	}
 	// The CRDs are in place by now. The collector takes 30 seconds to notice ones that come later.
@@ -120,7 +124,7 @@ func environment(bin string) *envtest.Environment {
 	return env
 }
 
-// AddUser returns a config and the path of a kubeconfig file that log in as the given user.
+// AddUser returns a config and the path of a kubeconfig file that log in as the given user, with a certificate.
 func (c *ControlPlane) AddUser(name string, groups ...string) (*rest.Config, string, error) {
 	user, err := c.env.AddUser(envtest.User{Name: name, Groups: groups}, &rest.Config{QPS: -1})
 	if err != nil {

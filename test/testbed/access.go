@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"slices"
 	"sync/atomic"
 
 	"github.com/onsi/ginkgo/v2"
@@ -32,10 +31,7 @@ func StartAggregation() *Aggregation {
 	service, err := controlplane.NewAccessService(ginkgo.GinkgoT().TempDir())
 	Expect(err).NotTo(HaveOccurred())
 	ginkgo.DeferCleanup(service.Close)
-	plane, err := controlplane.Start(slices.Concat(leanAPIServer, service.Flags())...)
-	Expect(err).NotTo(HaveOccurred())
-	ginkgo.DeferCleanup(plane.Stop)
-	return &Aggregation{connect(plane), service}
+	return &Aggregation{startCluster(nil, service.Flags()...), service}
 }
 
 // Install applies config/access. The plugin takes that route from then on.

@@ -5,6 +5,10 @@ package testbed
 import (
 	"context"
 	"net/http"
+	"os"
+	goruntime "runtime"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/onsi/ginkgo/v2"
@@ -43,7 +47,16 @@ func init() { log.SetLogger(ginkgo.GinkgoLogr) }
 // StartCluster belongs in BeforeSuite.
 func StartCluster(crds ...string) *Cluster {
 	ginkgo.GinkgoHelper()
-	plane, err := controlplane.StartWith(crds, leanAPIServer...)
+	return startCluster(crds)
+}
+
+func startCluster(crds []string, flags ...string) *Cluster {
+	ginkgo.GinkgoHelper()
+	// Only the control plane inherits this. With many side by side, a second thread of each mostly looks for work.
+	own := os.Getenv("GOMAXPROCS")
+	Expect(os.Setenv("GOMAXPROCS", strconv.Itoa(max(1, goruntime.NumCPU()/2)))).To(Succeed())
+	plane, err := controlplane.StartWith(crds, slices.Concat(leanAPIServer, flags)...)
+	Expect(os.Setenv("GOMAXPROCS", own)).To(Succeed())
 	Expect(err).NotTo(HaveOccurred())
 	ginkgo.DeferCleanup(plane.Stop)
 	return connect(plane)
