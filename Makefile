@@ -81,17 +81,20 @@ lint: ## Run golangci-lint on all code, and actionlint on the workflows.
 	$(TOOLS)/golangci-lint run
 	$(TOOLS)/actionlint .github/workflows/*.yaml
 
+test-groups := test-faults test-managed test-plugin test-others test-sandbox test-recovery
+
 .PHONY: test
 test: ## Run the specs, on a real API server and the simulator.
 	$(call install-tools,control-plane helm kustomize)
-	@$(MAKE) --no-print-directory --jobs test-faults test-managed test-controllers test-others
+	@$(batch) $(MAKE) --no-print-directory --jobs $(test-groups)
 
-# Specs mostly wait, so four groups run side by side, and the longest suites in several processes each.
-# Rarer garbage collection trades memory for CPU.
-.PHONY: test-faults test-managed test-controllers test-others
+# Specs mostly wait, so four groups run at a time, and the longest suites in several processes each. More at once would cost CPU.
+# Rarer garbage collection trades memory for CPU, and Linux's batch scheduling halves the context switches.
+.PHONY: $(test-groups)
+batch = $(if $(shell command -v chrt),chrt --batch 0)
 ginkgo := go run github.com/onsi/ginkgo/v2/ginkgo --timeout=30m --succinct --no-color --keep-going
-test-faults test-managed test-controllers test-others test-crashes: export GOGC := 800
-test-faults test-managed test-controllers test-others test-crashes: export GOMEMLIMIT := 900MiB
+$(test-groups) test-crashes: export GOGC := 800
+$(test-groups) test-crashes: export GOMEMLIMIT := 900MiB
 test-race: export GOGC := 200
 
 test-faults:
@@ -99,14 +102,20 @@ test-faults:
 
 test-managed:
 	$(ginkgo) --procs=3 ./test/managed
-	$(ginkgo) --procs=6 ./test/recovery
 
-test-controllers:
-	$(ginkgo) --procs=2 ./cmd/kubectl-openshell
+test-plugin:
+	$(ginkgo) --procs=3 ./cmd/kubectl-openshell
+
+# The slowest go first, so that none is left to run alone.
+test-others:
+	go test -count=1 -p 4 -timeout 30m ./controllers/gateway ./test/packaging ./controllers/provider ./test/compatibility \
+		$$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed|cmd/kubectl-openshell|test/recovery)$$')
+
+test-sandbox: test-others
 	$(ginkgo) --procs=8 ./controllers/sandbox
 
-test-others:
-	go test -count=1 -p 3 -timeout 30m $$(go list ./... | grep -vE '/(test/faults|controllers/sandbox|test/managed|cmd/kubectl-openshell|test/recovery)$$')
+test-recovery: test-plugin
+	$(ginkgo) --procs=6 ./test/recovery
 
 .PHONY: test-crashes
 test-crashes: ## Crash the operator at every write in all three ways, and play ten histories. make test plays a sample.
