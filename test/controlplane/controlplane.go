@@ -40,10 +40,11 @@ type ControlPlane struct {
 }
 
 // Start returns once the garbage collector works. It takes its programs from
-// KUBEBUILDER_ASSETS, and installs them first if that is unset. Any flags are added to the API server's.
-func Start(flags ...string) (*ControlPlane, error) { return StartWith(nil, flags...) }
+// KUBEBUILDER_ASSETS, and installs them first if that is unset.
+func Start() (*ControlPlane, error) { return StartWith(nil) }
 
 // StartWith is Start with the files of some more CRDs, whose objects the garbage collector then knows from the outset.
+// Any flags are added to the API server's.
 func StartWith(crds []string, flags ...string) (*ControlPlane, error) {
 	bin := os.Getenv("KUBEBUILDER_ASSETS")
 	if bin == "" {

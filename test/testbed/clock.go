@@ -18,7 +18,7 @@ type Clock struct {
 	caughtUp time.Time
 }
 
-// NewClock returns a Clock whose timers fire until ctx ends. They may be 50 ms late, since waking dozens of clocks more often is costly.
+// NewClock returns a Clock whose timers fire until ctx ends. They may be off by 50 ms, since waking dozens of clocks more often is costly.
 func NewClock(ctx context.Context) *Clock {
 	now := time.Now()
 	c := &Clock{FakeClock: clocktesting.NewFakeClock(now), caughtUp: now}
